@@ -17,12 +17,16 @@ namespace clew::cli {
 
 enum ExitStatus : int { Done = 0, ExpectationFailed = 1, BadInput = 2, GaveUp = 3 };
 
+struct ByteCount {
+  uint64_t bytes;
+};
+
 /// A flag ("-o,--output") or a positional argument ("TRACE"), and the variable that it fills.
 struct Option {
   std::string names;
   std::string help;
   std::variant<bool*, std::string*, std::optional<std::string>*, std::optional<uint64_t>*, std::optional<double>*,
-               std::vector<std::string>*>
+               std::optional<ByteCount>*, std::vector<uint64_t>*, std::vector<std::string>*>
       target;
   bool required = false;
   std::string placeholder = {};

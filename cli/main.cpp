@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <cmath>
 #include <csignal>
@@ -60,6 +61,25 @@ double parse_amount(const std::string& flag, const std::string& text) {
   throw CLI::ValidationError(fmt::format("{} takes a number from 0 up, such as 30 or 0.5, not '{}'", flag, text));
 }
 
+ByteCount parse_size(const std::string& flag, const std::string& text) {
+  std::string bytes = text;
+  if (!text.starts_with('-') && CLI::AsSizeValue(true)(bytes).empty()) return {parse_count(flag, bytes)};
+  throw CLI::ValidationError(fmt::format("{} takes a whole size, such as 500MB or 8GiB, not '{}'", flag, text));
+}
+
+std::vector<uint64_t> parse_counts(const std::string& flag, const std::string& text) {
+  std::vector<std::string> words;
+  std::vector<uint64_t> counts;
+  for (const std::string& word : boost::split(words, text, boost::is_any_of(","))) {
+    const std::optional<WholeNumber> number = parse_whole_number(boost::trim_copy(word));
+    if (!number || number->negative)
+      throw CLI::ValidationError(
+          fmt::format("{} takes numbers with commas between, such as 0,1, not '{}'", flag, text));
+    counts.push_back(number->magnitude);
+  }
+  return counts;
+}
+
 /// Declares an option to the parser, by the type of its variable.
 struct Declare {
   CLI::App& verb;
@@ -76,6 +96,8 @@ struct Declare {
   CLI::Option* operator()(std::optional<std::string>* target) const { return text(target); }
   CLI::Option* operator()(std::optional<uint64_t>* target) const { return number(target, parse_count); }
   CLI::Option* operator()(std::optional<double>* target) const { return number(target, parse_amount); }
+  CLI::Option* operator()(std::optional<ByteCount>* target) const { return number(target, parse_size); }
+  CLI::Option* operator()(std::vector<uint64_t>* target) const { return number(target, parse_counts); }
 
   template <class Target>
   CLI::Option* text(Target* target) const {

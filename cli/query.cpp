@@ -11,12 +11,36 @@
 #include "store/formats/trace_io.hpp"
 
 namespace clew::cli {
+namespace {
+
+sharded::GpuChoice gpus_named(const QueryArguments& arguments) {
+  if (arguments.devices.size() > sharded::max_places)
+    throw InputError(fmt::format("--devices takes at most {} entries", sharded::max_places));
+  sharded::GpuChoice gpus;
+  for (const uint64_t device : arguments.devices) {
+    if (device > INT_MAX) throw InputError(fmt::format("there is no GPU {}", device));
+    gpus.devices.push_back({static_cast<int>(device)});
+  }
+  if (arguments.gpu_memory) gpus.memory_cap = arguments.gpu_memory->bytes;
+  if (gpus.memory_cap && *gpus.memory_cap < sharded::least_memory_cap)
+    throw InputError(fmt::format("--gpu-memory takes {}MiB or more", sharded::least_memory_cap >> 20));
+  if (!gpus.is_default() && arguments.in_batches())
+    throw InputError("--devices and --gpu-memory do not go with --follow or --window");
+  return gpus;
+}
+
+}  // namespace
 
 EngineOptions engine_options(const QueryArguments& arguments) {
   EngineOptions options;
-  if (const std::optional<Processor> processor = processor_named(arguments.engine)) {
+  options.gpus = gpus_named(arguments);
+  const bool names_gpus = !options.gpus.is_default();
+  if (names_gpus && arguments.engine == "cpu")
+    throw InputError("--devices and --gpu-memory do not go with --engine cpu");
+  if (const auto processor = processor_named(names_gpus && arguments.engine == "auto" ? "cuda" : arguments.engine)) {
     options.choice = processor == Processor::Cpu ? EngineChoice::Cpu : EngineChoice::Cuda;
   }
+  if (!arguments.devices.empty()) sharded::require_devices(options.gpus.devices);
   if (arguments.leader != nullptr) {
     if (options.choice == EngineChoice::Cuda)
       throw InputError("ranks match on the CPU; run --engine cuda without mpirun");
@@ -67,6 +91,9 @@ std::vector<Option> QueryArguments::options_around(const std::vector<Option>& ow
   options.insert(
       options.end(),
       {{"--engine", "auto (the GPU if there is one), cpu or cuda", &engine, false, "NAME"},
+       {"--devices", "Spread the trace over these GPUs, as in 0,1", &devices, false, "LIST"},
+       {"--gpu-memory", "Keep at most SIZE on each GPU, as in 8GiB, and the rest on the host", &gpu_memory, false,
+        "SIZE"},
        {"--threads", "Use at most N threads of the CPU", &threads, false, "N"},
        {"--budget",
         fmt::format("Steps that the search from one event may take (default: up to {})", grouped(default_budget)),
@@ -172,8 +199,10 @@ Query::Clock::duration Query::loading() const {
 void Query::print_stats() const {
   if (!arguments_.stats) return;
   using Milliseconds = std::chrono::duration<double, std::milli>;
-  fmt::print(stderr, "{{\"engine\":\"{}\",\"load_ms\":{:.3f},\"match_ms\":{:.3f}}}\n", engine_->name(),
-             Milliseconds(loading()).count(), Milliseconds(Clock::now() - began_ - loading()).count());
+  const std::optional<sharded::MemoryPeaks> peaks = engine_->memory_peaks();
+  fmt::print(stderr, "{{\"engine\":\"{}\",\"load_ms\":{:.3f},\"match_ms\":{:.3f}{}}}\n", engine_->name(),
+             Milliseconds(loading()).count(), Milliseconds(Clock::now() - began_ - loading()).count(),
+             peaks ? fmt::format(R"(,"gpu_bytes":{},"spilled_bytes":{})", peaks->on_gpu, peaks->on_host) : "");
 }
 
 }  // namespace clew::cli

@@ -18,6 +18,8 @@ struct QueryArguments {
   std::optional<std::string> file;
   std::optional<std::string> text;
   std::string engine = "auto";
+  std::vector<uint64_t> devices;
+  std::optional<ByteCount> gpu_memory;
   std::optional<uint64_t> threads;
   std::optional<uint64_t> budget;
   bool stats = false;

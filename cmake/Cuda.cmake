@@ -9,6 +9,15 @@ else()
 endif()
 option(CLEW_CUDA "Build the CUDA engine" ${clew_has_toolkit})
 
+# clew_join_cuda(<target> <source>...): compiles them as one unit, so that nvcc reads CUB's headers once. CMake's unity
+# builds leave CUDA out.
+function(clew_join_cuda target)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1\"\n" OUTPUT_VARIABLE lines)
+  string(JOIN "" text ${lines})
+  file(CONFIGURE OUTPUT joined.cu CONTENT "${text}")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/joined.cu)
+endfunction()
+
 if(CLEW_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     # Machine code for Hopper, and PTX that the driver compiles for any other card since Turing.

@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(wire)
+add_subdirectory(sharded)
 add_subdirectory(packed)
 add_subdirectory(cbst)
 add_subdirectory(hypergraph)

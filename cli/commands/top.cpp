@@ -82,12 +82,16 @@ void print_ranking(const Trace& trace, const RankingQuestion& question, const Ra
   }
 }
 
+void print_top(const TopArguments& arguments, const RankingQuestion& question, const Trace& trace,
+               const Ranking& ranking, const char* things) {
+  arguments.json ? print_ranking_json(question, ranking) : print_ranking(trace, question, ranking, things);
+}
+
 /// Of the matches that have these `starts`, or without any of all events.
 int rank_and_print(const TopArguments& arguments, const RankingQuestion& question, const Trace& trace,
                    const Bitmap& starts) {
-  const Ranking ranking = survey::rank_events(trace, question, starts);
-  arguments.json ? print_ranking_json(question, ranking)
-                 : print_ranking(trace, question, ranking, starts.empty() ? "events" : "matches");
+  print_top(arguments, question, trace, survey::rank_events(trace, question, starts),
+            starts.empty() ? "events" : "matches");
   return Done;
 }
 
@@ -108,7 +112,11 @@ int top(const TopArguments& arguments) {
   query.load();
   const std::shared_ptr<const Program> chain = query.chain(arguments.chain);
   if (!chain) throw InputError("top ranks the matches of a chain; 'clew query' reads those of a pt-chain");
-  rank_and_print(arguments, question, query.trace(), query.engine().start_bits(*chain));
+  const Trace& trace = query.trace();
+  const Ranking ranking = survey::classes_answer(trace, question)
+                              ? survey::rank_classes(trace, question, query.engine().starts_by_class(*chain))
+                              : survey::rank_events(trace, question, query.engine().start_bits(*chain));
+  print_top(arguments, question, trace, ranking, "matches");
   query.print_stats();
   return Done;
 }

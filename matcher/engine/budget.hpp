@@ -24,6 +24,7 @@ struct Ledger {
   uint64_t overspent;  ///< How many workers have given up. Once one has, all stop.
   uint64_t culprit;    ///< The start at which the first did.
   uint64_t out_of_room;
+  const volatile bool* interrupt_flag = nullptr;  ///< For a GPU.
 };
 
 /// Counts one worker's steps, and settles with the ledger now and then.
@@ -52,7 +53,9 @@ class Meter {
   CLEW_INLINE void plan_settlement() { settle_at_ = instalment < deadline_ ? instalment : deadline_; }
 
   CLEW_INLINE bool settle() {
-#ifndef __CUDA_ARCH__
+#ifdef __CUDA_ARCH__
+    if (*ledger_.interrupt_flag) return false;
+#else
     if (is_interrupted()) return false;
 #endif
     const uint64_t total = shared_add(ledger_.steps, used_) + used_;

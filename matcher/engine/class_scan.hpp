@@ -56,4 +56,13 @@ Bitmap events_of_classes(const Site<Executor>& site, const ClassSet& classes) {
   return bitmap;
 }
 
+template <class Executor>
+std::vector<uint64_t> count_by_class(const Site<Executor>& site, const Bitmap& events) {
+  const ColumnView ids = site.trace().class_ids;
+  const uint64_t* const words = events.data();
+  return site.executor.histogram(
+      site.trace().event_count, static_cast<int>(site.host_trace.data().classes.size()),
+      [=] CLEW_HD(size_t event) { return has_bit(words, event) ? static_cast<int>(ids[event]) : -1; });
+}
+
 }  // namespace clew::engine

@@ -1,11 +1,17 @@
 #include "matcher/engine/engines.hpp"
 #include "matcher/engine/executor_engine.hpp"
-#include "store/base/cuda_executor.cuh"
+#include "store/sharded/sharded_executor.cuh"
 
 namespace clew {
 
 std::unique_ptr<Engine> make_cuda_engine(const Trace& trace, const EngineOptions& options) {
-  return std::make_unique<engine::ExecutorEngine<CudaExecutor>>("cuda", engine::Site(CudaExecutor(), trace), options);
+  using sharded::ShardedExecutor;
+  // The CPU reads the host's memory faster than a GPU does. So auto must learn now whether the trace fits.
+  sharded::GpuChoice gpus = options.gpus;
+  gpus.columns_may_spill = options.choice == EngineChoice::Cuda;
+  const engine::Site site(ShardedExecutor(gpus), trace);
+  if (!gpus.columns_may_spill) site.bring({column::links});
+  return std::make_unique<engine::ExecutorEngine<ShardedExecutor>>("cuda", site, options);
 }
 
 }  // namespace clew

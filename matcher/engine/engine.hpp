@@ -4,6 +4,7 @@
 
 #include "matcher/engine/results.hpp"
 #include "matcher/program/expectation.hpp"
+#include "store/sharded/gpu_choice.hpp"
 
 namespace clew {
 
@@ -16,7 +17,9 @@ struct EngineOptions {
   EngineChoice choice = EngineChoice::Auto;
   unsigned threads = 0;                 ///< Of the CPU engine; 0 for every core.
   std::optional<uint64_t> budget = {};  ///< Without one, the engine chooses up to `default_budget`.
-  bool sweep = true;  ///< False leaves all the work to the backtracker, so that tests can compare them.
+  bool sweep = true;     ///< False leaves all the work to the backtracker, so that tests can compare them.
+  bool lockstep = true;  ///< False has a CPU take the GPU's way after the sweep, for the same reason.
+  sharded::GpuChoice gpus = {};
 };
 
 /// The events that a question is about, and those of them that are at fault.
@@ -44,6 +47,8 @@ class Engine {
   /// "cpu" or "cuda"
   virtual std::string_view name() const = 0;
   virtual const EngineOptions& options() const = 0;
+  /// Nothing but on a GPU.
+  virtual std::optional<sharded::MemoryPeaks> memory_peaks() const { return std::nullopt; }
 
   /// Unpacks these columns now, and not when a chain first reads them.
   virtual void bring(const std::vector<ColumnId>& columns) = 0;
@@ -51,6 +56,8 @@ class Engine {
   virtual uint64_t count(const Program& chain) = 0;
   /// The events that start a match.
   virtual Sample starts(const Program& chain) = 0;
+  /// How many of those each class has.
+  virtual std::vector<uint64_t> starts_by_class(const Program& /*chain*/) { throw std::logic_error("TEAM"); }
   /// Hands over the first `limit` matches, in order.
   virtual void list(const Program& chain, uint64_t limit, const TakeMatches& take) = 0;
 

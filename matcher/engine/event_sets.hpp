@@ -25,7 +25,7 @@ template <class Executor>
 void apply_condition(const Site<Executor>& site, const Bitmap& bitmap, CodeId condition) {
   const TraceView trace = site.trace();
   const VocabularyView words = site.words();
-  site.executor.filter_bits(
+  site.executor.sift_bits(
       bitmap, [=] CLEW_HD(uint32_t event) { return evaluate(trace, words, condition, {event}, {}).holds(); });
 }
 

@@ -28,11 +28,23 @@ class ExecutorEngine final : public Engine {
   std::string_view name() const override { return name_; }
   const EngineOptions& options() const override { return options_; }
 
+  std::optional<sharded::MemoryPeaks> memory_peaks() const override {
+    if constexpr (Site<Executor>::on_host) {
+      return std::nullopt;
+    } else {
+      return site_.executor.memory_peaks();
+    }
+  }
+
   void bring(const std::vector<ColumnId>& columns) override { site_.bring(columns); }
 
   uint64_t count(const Program& chain) override { return count_bits(site_.executor, all_starts(chain)); }
 
   Sample starts(const Program& chain) override { return sample_of(site_.executor, all_starts(chain)); }
+
+  std::vector<uint64_t> starts_by_class(const Program& chain) override {
+    return count_by_class(site_, all_starts(chain));
+  }
 
   void list(const Program& chain, uint64_t limit, const TakeMatches& take) override {
     Search<Executor> search = begin(chain);

@@ -13,6 +13,11 @@ struct FilterView {
 
   CLEW_INLINE bool shows(const TraceView& /*trace*/, EventId event) const { return has_bit(visible, event.value); }
 
+  /// `next`, where it is known that there is one.
+  CLEW_INLINE EventId next_of_some(EventId after) const {
+    return next_with_key != nullptr ? next_with_key[after.value] : EventId{stops.next(after.value + 1)};
+  }
+
   /// The next visible event on the process of `after`, or `no_event()`.
   CLEW_INLINE EventId next(const TraceView& trace, EventId after) const {
     if (next_with_key != nullptr) return next_with_key[after.value];

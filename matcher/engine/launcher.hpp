@@ -106,7 +106,9 @@ class Launcher {
     const Buffer<uint32_t> too_deep = executor.template allocate<uint32_t>(workers);
     const uint32_t run_shift = floor_log2(std::clamp<size_t>(count / workers / 16, 1, Executor::longest_run));
     for (;;) {
-      const Buffer<Ledger> ledger = executor.upload(std::vector<Ledger>{{steps_, 0, 0, 0}});
+      Ledger opening{steps_, 0, 0, 0};
+      if constexpr (!Site<Executor>::on_host) opening.interrupt_flag = executor.interrupt_flag();
+      const Buffer<Ledger> ledger = executor.upload(std::vector{opening});
       {
         const Arena arena = make_arena(executor, program_, Job::purpose, workers, frames);
         executor.run_workers(

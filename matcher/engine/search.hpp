@@ -4,6 +4,7 @@
 #include "matcher/engine/engine.hpp"
 #include "matcher/engine/foresight.hpp"
 #include "matcher/engine/launcher.hpp"
+#include "matcher/engine/one_way.hpp"
 #include "matcher/engine/sweep.hpp"
 
 namespace clew::engine {
@@ -133,19 +134,33 @@ class Search {
  private:
   using Reach = typename Sweep<Executor>::Reach;
 
-  Bitmap search_from(const EventSet& events, [[maybe_unused]] Atoms atoms,
-                     const std::function<void(const Bitmap&)>& decide) {
+  Bitmap search_from(const EventSet& events, Atoms atoms, const std::function<void(const Bitmap&)>& decide) {
     Bitmap starts = sets_.own_bits(events);
     if constexpr (std::is_same_v<Executor, CpuExecutor>) {
-      if (options_.sweep) {
+      if (options_.sweep && options_.lockstep) {
         const Bitmap undecided = decide_in_lockstep(site_.executor, view_without_memo(), starts, atoms);
         if (sets_.count(sets_.of(undecided)) == 0) return starts;
         decide(undecided);
         return combine(site_.executor, starts, BitOp::Or, undecided);
       }
     }
-    decide(starts);
+    if (atoms == Atoms::Fit && follows_only_pairs()) {
+      keep_where_blocks_hold(site_, view_without_memo(), starts);
+    } else {
+      decide(starts);
+    }
     return starts;
+  }
+
+  bool follows_only_pairs() const {
+    const ClassSet grouped =
+        ClassSet::where(site_.host_trace, [](const EventClass& type) { return type.linkage == Linkage::Group; });
+    for (Address address = 0; address < program_.code.size(); ++address) {
+      if (!is_follow(program_.code[address].opcode)) continue;
+      if (site_.border != nullptr || !(possible_cursors(site_, sets_, program_, address).classes & grouped).empty())
+        return false;
+    }
+    return true;
   }
 
   /// Clears the bits of the events that start no match.

@@ -11,14 +11,15 @@ namespace clew::engine {
 template <class Executor>
 class Site {
  public:
+  static constexpr bool on_host = std::is_same_v<Executor, CpuExecutor>;
+
   Site(Executor processor, const Trace& trace) : executor(std::move(processor)), host_trace(trace) {
     if constexpr (on_host) {
       view_ = &trace.view({column::classes});
     } else {
-      resident_ = std::make_shared<Resident<Executor>>(executor, trace.data());
+      resident_ = std::make_shared<Resident<Executor>>(executor.for_columns(), trace.data());
       view_ = &resident_->view();
-      // Here they cost little time, and it is better to learn early that they do not fit.
-      bring({column::links});
+      bring({column::classes});
     }
   }
 
@@ -59,8 +60,6 @@ class Site {
   Border* border = nullptr;  ///< Null where all events are here.
 
  private:
-  static constexpr bool on_host = std::is_same_v<Executor, CpuExecutor>;
-
   std::shared_ptr<Resident<Executor>> resident_;
   const TraceView* view_;
   std::shared_ptr<const Vocabulary> vocabulary_;

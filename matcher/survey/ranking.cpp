@@ -79,25 +79,16 @@ Groups group_events(const TraceView& view, const std::vector<Key>& keys, const K
   return groups;
 }
 
-}  // namespace
-
-Ranking rank_events(const Trace& trace, const RankingQuestion& question, const Bitmap& among) {
+std::vector<Key> keys_of(const Trace& trace, const RankingQuestion& question) {
   if (question.keys.size() > most_keys)
     throw InputError(fmt::format("events are grouped by at most {} attributes", most_keys));
   std::vector<Key> keys;
-  std::vector<Field> fields;
-  for (const std::string& name : question.keys) {
-    if (const Key& key = keys.emplace_back(key_named(trace, name))) fields.push_back(*key);
-  }
-  Key summed;
-  if (question.summed) {
-    summed = key_named(trace, *question.summed);
-    if (!summed || summed->is_text()) throw InputError(fmt::format("'{}' is text, and has no sum", *question.summed));
-    fields.push_back(*summed);
-  }
+  keys.reserve(question.keys.size());
+  for (const std::string& name : question.keys) keys.push_back(key_named(trace, name));
+  return keys;
+}
 
-  std::vector<Group> groups =
-      std::move(group_events(trace.view(columns_read(trace, fields)), keys, summed, among).all());
+Ranking rank_groups(const Trace& trace, const std::vector<Key>& keys, std::vector<Group>& groups, size_t most_rows) {
   Ranking ranking{{}, groups.size()};
   for (const Group& group : groups) {
     ranking.count += group.count;
@@ -110,7 +101,7 @@ Ranking rank_events(const Trace& trace, const RankingQuestion& question, const B
     if (i == most_keys) return false;
     return keys[i] && keys[i]->is_text() ? text_of(a.key[i]) < text_of(b.key[i]) : a.key[i] < b.key[i];
   };
-  const auto end = groups.begin() + static_cast<ptrdiff_t>(std::min(groups.size(), question.most_rows));
+  const auto end = groups.begin() + static_cast<ptrdiff_t>(std::min(groups.size(), most_rows));
   std::partial_sort(groups.begin(), end, groups.end(), comes_first);
 
   for (const Group& group : std::span(groups.begin(), end)) {
@@ -126,6 +117,45 @@ Ranking rank_events(const Trace& trace, const RankingQuestion& question, const B
     }
   }
   return ranking;
+}
+
+int64_t key_of_class(const Key& key, const EventClass& type) {
+  if (!key) return static_cast<int64_t>(type.kind);
+  return (key->source == FieldSource::Name ? type.name : key->source == FieldSource::Op ? type.op : type.site).value;
+}
+
+}  // namespace
+
+Ranking rank_events(const Trace& trace, const RankingQuestion& question, const Bitmap& among) {
+  const std::vector<Key> keys = keys_of(trace, question);
+  std::vector<Field> fields;
+  for (const Key& key : keys) {
+    if (key) fields.push_back(*key);
+  }
+  Key summed;
+  if (question.summed) {
+    summed = key_named(trace, *question.summed);
+    if (!summed || summed->is_text()) throw InputError(fmt::format("'{}' is text, and has no sum", *question.summed));
+    fields.push_back(*summed);
+  }
+  Groups groups = group_events(trace.view(columns_read(trace, fields)), keys, summed, among);
+  return rank_groups(trace, keys, groups.all(), question.most_rows);
+}
+
+bool classes_answer(const Trace& trace, const RankingQuestion& question) {
+  return !question.summed &&
+         std::ranges::all_of(keys_of(trace, question), [](const Key& key) { return !key || key->is_text(); });
+}
+
+Ranking rank_classes(const Trace& trace, const RankingQuestion& question, const std::vector<uint64_t>& class_sizes) {
+  const std::vector<Key> keys = keys_of(trace, question);
+  Groups groups;
+  for (size_t type = 0; type < class_sizes.size(); ++type) {
+    GroupKey key{};
+    for (size_t i = 0; i < keys.size(); ++i) key[i] = key_of_class(keys[i], trace.data().classes[type]);
+    if (class_sizes[type] != 0) groups.add({key, class_sizes[type]});
+  }
+  return rank_groups(trace, keys, groups.all(), question.most_rows);
 }
 
 }  // namespace clew::survey

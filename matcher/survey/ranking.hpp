@@ -36,4 +36,8 @@ struct Ranking {
 /// Of the events in `among`, or of all if that is empty. Throws InputError for an attribute that the trace lacks.
 Ranking rank_events(const Trace& trace, const RankingQuestion& question, const Bitmap& among);
 
+/// Whether `rank_classes` can answer, from a histogram that an engine makes.
+bool classes_answer(const Trace& trace, const RankingQuestion& question);
+Ranking rank_classes(const Trace& trace, const RankingQuestion& question, const std::vector<uint64_t>& class_sizes);
+
 }  // namespace clew::survey

@@ -132,6 +132,25 @@ class CpuExecutor {
     for_ranges(words.size(), filter, grain / 16);
   }
 
+  /// The same, for a `keep` that takes long.
+  template <class Keep>
+  void sift_bits(const Buffer<uint64_t>& words, Keep keep) const {
+    filter_bits(words, keep);
+  }
+
+  /// How many i below `size` have each `bin_of(i)` from 0 to below `bins`. A bin of -1 is none.
+  template <class BinOf>
+  std::vector<uint64_t> histogram(size_t size, int bins, BinOf bin_of) const {
+    std::vector<uint64_t> counts(bins);
+    const auto count = [&](size_t begin, size_t end) {
+      std::vector<uint64_t> own(bins + 1);
+      for (size_t i = begin; i < end; ++i) ++own[bin_of(i) + 1];
+      for (int bin = 0; bin < bins; ++bin) shared_add(counts[bin], own[bin + 1]);
+    };
+    for_ranges(size, count, 16 * (grain + bins));
+    return counts;
+  }
+
   /// Replaces each value by the combination of all up to and including it.
   template <class T, class Combine>
   void inclusive_scan(const Buffer<T>& values, Combine combine) const {

@@ -10,10 +10,23 @@ namespace clew {
 void check_cuda(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Otherwise the next launch would report this failure again.
-  if (status == cudaErrorMemoryAllocation) {
-    throw LimitError("the GPU's memory is too small for this work; --engine cpu does not need it");
-  }
+  if (status == cudaErrorMemoryAllocation) throw_gpu_is_full();
   throw MachineError(std::string("the GPU failed: ") + cudaGetErrorString(status));
+}
+
+void throw_gpu_is_full() {
+  throw LimitError("the GPU's memory is too small for this work; --engine cpu does not need it");
+}
+
+const volatile bool* CudaExecutor::interrupt_flag() {
+  static const bool* const flag = [] {
+    check_cuda(cudaHostRegister(&detail::interrupt_page, sizeof detail::interrupt_page,
+                                cudaHostRegisterPortable | cudaHostRegisterMapped));
+    bool* mapped = nullptr;
+    check_cuda(cudaHostGetDevicePointer(&mapped, &detail::interrupt_page.flag, 0));
+    return mapped;
+  }();
+  return flag;
 }
 
 CudaExecutor::CudaExecutor(std::optional<cudaStream_t> given, std::shared_ptr<MemoryAccount> account)
@@ -44,8 +57,9 @@ CudaExecutor::CudaExecutor(std::optional<cudaStream_t> given, std::shared_ptr<Me
   check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
 }
 
-std::shared_ptr<std::byte> CudaExecutor::allocate_bytes(size_t size) const {
+std::shared_ptr<std::byte> CudaExecutor::allocate_bytes(size_t size, Updates updates) const {
   if (size == 0) return nullptr;
+  if (allocator_) return allocator_(size, updates);
   return ChargedMemory::make(account_, size, [&]() -> std::shared_ptr<std::byte> {
     std::byte* memory = nullptr;
     check_cuda(cudaMallocFromPoolAsync(&memory, size, pool_.get(), stream()));

@@ -14,15 +14,19 @@ class Interrupted : public std::exception {
 };
 
 namespace detail {
-inline std::atomic<bool> interrupt_flag = false;
-}
+/// A page of its own, which a GPU can map.
+struct alignas(4096) InterruptPage {
+  std::atomic<bool> flag = false;
+};
+inline InterruptPage interrupt_page;
+}  // namespace detail
 
 /// A signal handler may call it.
-inline void request_interrupt() { detail::interrupt_flag.store(true, std::memory_order_relaxed); }
+inline void request_interrupt() { detail::interrupt_page.flag.store(true, std::memory_order_relaxed); }
 /// Only while no work runs: a loop that has skipped steps relies on still finding the flag set.
-inline void clear_interrupt() { detail::interrupt_flag.store(false, std::memory_order_relaxed); }
+inline void clear_interrupt() { detail::interrupt_page.flag.store(false, std::memory_order_relaxed); }
 
-inline bool is_interrupted() { return detail::interrupt_flag.load(std::memory_order_relaxed); }
+inline bool is_interrupted() { return detail::interrupt_page.flag.load(std::memory_order_relaxed); }
 
 inline void throw_if_interrupted() {
   if (is_interrupted()) throw Interrupted();

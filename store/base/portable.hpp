@@ -44,7 +44,8 @@ CLEW_INLINE unsigned floor_log2(uint64_t word) {
 #endif
 }
 
-// Words that several workers of one launch share. The end of the launch is the only ordering that callers need.
+// Words that the workers of one step share, also on several GPUs. The end of the step is the only ordering that callers
+// need.
 
 CLEW_INLINE uint64_t shared_load(uint64_t& word) {
 #ifdef __CUDA_ARCH__
@@ -57,7 +58,7 @@ CLEW_INLINE uint64_t shared_load(uint64_t& word) {
 /// Returns the value before.
 CLEW_INLINE uint64_t shared_add(uint64_t& word, uint64_t amount) {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(reinterpret_cast<unsigned long long*>(&word), amount);
+  return atomicAdd_system(reinterpret_cast<unsigned long long*>(&word), amount);
 #else
   return std::atomic_ref(word).fetch_add(amount, std::memory_order_relaxed);
 #endif
@@ -66,7 +67,7 @@ CLEW_INLINE uint64_t shared_add(uint64_t& word, uint64_t amount) {
 CLEW_INLINE void shared_or(uint64_t& word, uint64_t bits) {
   if ((shared_load(word) & bits) == bits) return;
 #ifdef __CUDA_ARCH__
-  atomicOr(reinterpret_cast<unsigned long long*>(&word), bits);
+  atomicOr_system(reinterpret_cast<unsigned long long*>(&word), bits);
 #else
   std::atomic_ref(word).fetch_or(bits, std::memory_order_relaxed);
 #endif

@@ -1,5 +1,5 @@
 clew_layer(clew_packed on_cpu.cpp)
-target_link_libraries(clew_packed PUBLIC clew_base)
+target_link_libraries(clew_packed PUBLIC clew_sharded)
 if(CLEW_CUDA)
   target_sources(clew_packed PRIVATE on_gpu.cu)
 endif()

@@ -1,13 +1,25 @@
-#include "store/base/cuda_executor.cuh"
+#include "store/sharded/sharded_executor.cuh"
 #include "store/trace/merge.hpp"
 #include "store/trace/resident_members.hpp"
 
 namespace clew {
 
-template class Resident<CudaExecutor>;
+using sharded::ShardedExecutor;
 
-void merge_on_gpu(Runs& runs, TraceData& data) { merge_with(CudaExecutor(), runs, false, data); }
+template <>
+class OperationMark<ShardedExecutor> : OperationMark<CudaExecutor> {
+ public:
+  using OperationMark<CudaExecutor>::OperationMark;
+};
 
-std::vector<PackedColumn> pack_on_gpu(const TraceData& data) { return pack_with(CudaExecutor(), data); }
+template class Resident<ShardedExecutor>;
+
+// Merging writes all over its columns, so in the host's memory it is better left to the CPU.
+
+void merge_on_gpu(Runs& runs, TraceData& data) {
+  merge_with(ShardedExecutor({}, sharded::Use::OnlyGpu), runs, false, data);
+}
+
+std::vector<PackedColumn> pack_on_gpu(const TraceData& data) { return pack_with(ShardedExecutor(), data); }
 
 }  // namespace clew

@@ -1,4 +1,4 @@
-clew_test(cli SOURCES
+clew_test(cli GPU SOURCES
   check_test.cpp
   convert_test.cpp
   diagnose_hang_test.cpp
@@ -6,6 +6,7 @@ clew_test(cli SOURCES
   diagnose_test.cpp
   endings_test.cpp
   follow_test.cpp
+  gpu_test.cpp
   info_test.cpp
   limits_test.cpp
   match_test.cpp
@@ -25,7 +26,7 @@ if(CLEW_CUDA)
   get_target_property(libraries clew LINK_LIBRARIES)
   target_link_libraries(clew_on_full_gpu PRIVATE ${libraries})
   target_include_directories(clew_on_full_gpu SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-  foreach(call DriverGetVersion FuncGetAttributes GetDevice DeviceGetAttribute StreamCreateWithFlags MemPoolCreate
+  foreach(call DriverGetVersion FuncGetAttributes GetDevice MemGetInfo DeviceGetAttribute StreamCreateWithFlags MemPoolCreate
       MemPoolSetAttribute MallocFromPoolAsync)
     target_link_options(clew_on_full_gpu PRIVATE LINKER:--wrap=cuda${call})
   endforeach()

@@ -12,6 +12,10 @@ cudaError_t __wrap_cudaDriverGetVersion(int* version) {
 
 cudaError_t __wrap_cudaFuncGetAttributes(cudaFuncAttributes*, const void*) { return cudaSuccess; }
 cudaError_t __wrap_cudaGetDevice(int*) { return cudaSuccess; }
+cudaError_t __wrap_cudaMemGetInfo(size_t* free, size_t*) {
+  *free = size_t{1} << 30;  // Another program takes it before clew does.
+  return cudaSuccess;
+}
 cudaError_t __wrap_cudaDeviceGetAttribute(int*, cudaDeviceAttr, int) { return cudaSuccess; }
 cudaError_t __wrap_cudaStreamCreateWithFlags(cudaStream_t*, unsigned) { return cudaSuccess; }
 cudaError_t __wrap_cudaMemPoolCreate(cudaMemPool_t*, const cudaMemPoolProps*) { return cudaSuccess; }

@@ -1,4 +1,5 @@
 add_subdirectory(cbst)
+add_subdirectory(sharded)
 add_subdirectory(store)
 add_subdirectory(formats)
 add_subdirectory(grammar)

@@ -45,17 +45,22 @@ std::vector<EngineOptions> cpu_engines() {
   return {{.choice = EngineChoice::Cpu, .threads = 1, .sweep = true},
           {.choice = EngineChoice::Cpu, .threads = 1, .sweep = false},
           {.choice = EngineChoice::Cpu, .threads = 3, .sweep = true},
-          {.choice = EngineChoice::Cpu, .threads = 3, .sweep = false}};
+          {.choice = EngineChoice::Cpu, .threads = 3, .sweep = false},
+          {.choice = EngineChoice::Cpu, .threads = 1, .sweep = true, .lockstep = false}};
 }
 
 std::vector<EngineOptions> cuda_engines() {
-  return {{.choice = EngineChoice::Cuda, .sweep = true}, {.choice = EngineChoice::Cuda, .sweep = false}};
+  return {{.choice = EngineChoice::Cuda, .sweep = true},
+          {.choice = EngineChoice::Cuda, .sweep = false},
+          {.choice = EngineChoice::Cuda, .gpus = {.devices = {{0}, {0}, {0}}}}};
 }
 
 std::string engine_text(const EngineOptions& options) {
   const std::string processor =
-      options.choice == EngineChoice::Cuda ? "cuda" : "cpu, " + std::to_string(options.threads) + " thread(s)";
-  return processor + (options.sweep ? ", sweep" : ", no sweep");
+      options.choice == EngineChoice::Cuda
+          ? "cuda, " + std::to_string(std::max<size_t>(options.gpus.devices.size(), 1)) + " place(s)"
+          : "cpu, " + std::to_string(options.threads) + " thread(s)";
+  return processor + (options.sweep ? ", sweep" : ", no sweep") + (options.lockstep ? "" : ", no lockstep");
 }
 
 std::vector<Place> places_of(const Trace& trace, std::span<const EventId> events) {

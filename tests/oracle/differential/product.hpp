@@ -13,9 +13,9 @@ Trace build_trace(const Log& log);
 /// As a .clew file has it.
 TraceData packed_data(const Trace& trace);
 
-/// One thread and several, with the sweep and without.
+/// One thread and several, with the sweep and without, and the way of a GPU.
 std::vector<EngineOptions> cpu_engines();
-/// With the sweep and without.
+/// With the sweep and without, and on three places.
 std::vector<EngineOptions> cuda_engines();
 std::string engine_text(const EngineOptions& options);
 

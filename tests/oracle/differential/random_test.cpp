@@ -162,7 +162,7 @@ TEST_CASE("`ordered` on few matches, and on more processes than one replay takes
     Dice dice(seed);
     const bool wide = seed % 10 == 0;
     Comparison comparison(random_log(dice, wide ? 700 : dice.between(10, 200), wide ? 300 : dice.between(2, 6)),
-                          {cpu_engines().back()});
+                          {cpu_engines()[3]});
     const auto rare_chain = [&] {
       const size_t one_in = wide ? 2 : dice.between(2, 30);
       return "_[time % " + std::to_string(one_in) + " == " + std::to_string(dice.below(one_in)) + "]" +

@@ -1,0 +1,7 @@
+clew_layer(clew_sharded place.cpp)
+target_link_libraries(clew_sharded PUBLIC clew_base)
+if(CLEW_CUDA)
+  clew_join_cuda(clew_sharded address_range.cu gpu_place.cu gpu_room.cu sharded_executor.cu)
+else()
+  target_sources(clew_sharded PRIVATE gpu_absent.cpp)
+endif()

@@ -1,0 +1,108 @@
+// --devices, --gpu-memory, and the CUDA engine as a user meets it.
+
+#include "tests/support/gpu.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "tests/cli/pty.hpp"
+
+namespace clew::test {
+namespace {
+
+using Catch::Contains;
+
+uint64_t statistic(const Outcome& outcome, const std::string& name) {
+  const size_t at = outcome.err.find('"' + name + "\":");
+  REQUIRE(at != std::string::npos);
+  return std::stoull(outcome.err.substr(at + name.size() + 3));
+}
+
+/// Uses the sweep, blocks, the backtracker with its memo, a sort, a scan, and listing.
+struct HaloWithChains : Sandbox {
+  HaloWithChains() {
+    run("clew generate halo --processes 256 --events 3e7 -o t.clew");
+    write("t.chain", R"(ch hops = W @ R W @ R W @ R;
+ch answered = W_south {x = rpid(W);} R_north {assert spid(R) == x;} wrt [W_south, R_north];
+ch keyed = W_north[pid % 16 == 1] R wrt [W_north[pid % 16 == 1], R_north[pid % 16 == 1]] per peer;
+ch looping = a: W_east[index % 64 < 8] @ R+ b: W {assert rpid(b) == spid(a);};
+expect count(hops) == 0; expect no answered; expect count(keyed) == 0; expect no looping;
+expect every R_west in looping;
+expect paired(W_north[pid < 9], R_north[pid < 8]);
+)");
+  }
+};
+
+TEST_CASE("--devices and --gpu-memory refuse what they cannot mean") {
+  const Sandbox box;
+  box.run("clew generate halo --processes 4 --events 32 -o t.clew");
+  std::string many = "0";
+  for (int entry = 1; entry < 65; ++entry) many += ",0";
+  const auto [flags, message] = GENERATE_COPY(table<std::string, std::string>({
+      {"--devices 0,,1", "--devices takes numbers with commas between, such as 0,1, not '0,,1'"},
+      {"--devices=-1", "not '-1'"},
+      {"--devices 1e12", "there is no GPU 1000000000000"},
+      {"--devices " + many, "--devices takes at most 64 entries"},
+      {"--gpu-memory lots", "--gpu-memory takes a whole size, such as 500MB or 8GiB, not 'lots'"},
+      {"--gpu-memory=-8GiB", "not '-8GiB'"},
+      {"--gpu-memory 99999999999999GiB", "not '99999999999999GiB'"},
+      {"--gpu-memory 8", "--gpu-memory takes 1MiB or more"},
+      {"--gpu-memory 1GB --engine cpu", "do not go with --engine cpu"},
+      {"--devices 0 --window 10", "do not go with --follow or --window"},
+  }));
+  const Outcome outcome = box.run(capped(512) + "clew match t.clew -e W " + flags);
+  CAPTURE(flags);
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Contains(message));
+}
+
+TEST_CASE("--devices and --gpu-memory never fall back to the CPU") {
+  const Sandbox box;
+  box.run("clew generate halo --processes 4 --events 32 -o t.clew");
+  const std::string flags = GENERATE("--devices 0", "--gpu-memory 1GiB");
+  const Outcome outcome = box.run("CUDA_VISIBLE_DEVICES= clew match t.clew -e W " + flags);
+  CHECK(outcome.status == 3);
+  CHECK_THAT(outcome.err, Contains("the CUDA engine cannot run"));
+}
+
+TEST_CASE("a trace on several places, or larger than the GPU's memory, gives the CPU's answers", "[gpu]") {
+  require_gpu();
+  const HaloWithChains box;
+  const std::vector<std::string> commands{"clew check t.clew t.chain", "clew match t.clew t.chain --json",
+                                          "clew top t.clew t.chain --chain hops --by kind,name"};
+  for (const std::string& command : commands) {
+    const Outcome expected = box.run(command + " --engine cpu");
+    REQUIRE(expected.status < 2);
+    REQUIRE(expected.out.size() > 100);
+    for (const std::string flags : {"--devices 0,0,0", "--gpu-memory 64MiB", "--gpu-memory 96MiB --devices 0,0"}) {
+      const Outcome outcome = box.run(command + " --stats " + flags);
+      CAPTURE(command, flags, outcome.err);
+      CHECK(outcome.status == expected.status);
+      CHECK((outcome.out == expected.out));
+      const bool capped = flags.starts_with("--gpu-memory");
+      CHECK((statistic(outcome, "spilled_bytes") > 100'000'000) == capped);
+      if (capped) CHECK(statistic(outcome, "gpu_bytes") <= std::stoull(flags.substr(13)) << 20);
+    }
+  }
+  const Outcome cramped = box.run("clew check t.clew t.chain --gpu-memory 1MiB");
+  CHECK(cramped.status == 3);
+  CHECK_THAT(cramped.err, Contains("--gpu-memory is too small"));
+  CHECK_THAT(box.run("clew check t.clew t.chain --devices 0,63").err, Contains("there is no GPU 63"));
+}
+
+TEST_CASE("the REPL keeps the trace on the GPU, and Ctrl-C stops a kernel", "[gpu]") {
+  require_gpu();
+  const Sandbox box;
+  box.run("clew generate halo --processes 4 --events 1000 -o h.clew");
+  Pty terminal(box, "clew repl h.clew --budget 1e16");
+  CHECK_THAT(terminal.read_until("clew> "), Contains("with the cuda engine"));
+  terminal.type("{n = 0;} (_ {n = n + 1;} | _ {n = n + 2;})+ {assert n < 0;}\n");
+  terminal.read_until("\n");
+  terminal.wait_until_busy();
+  terminal.type("\x03");
+  CHECK_THAT(terminal.read_until("clew> "), Contains("interrupted"));
+  terminal.type("W @ R\n");
+  CHECK_THAT(terminal.read_until(" matches"), Contains("496 matches"));
+}
+
+}  // namespace
+}  // namespace clew::test
