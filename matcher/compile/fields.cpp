@@ -22,6 +22,13 @@ constexpr std::pair<std::string_view, FieldSource> built_in[] = {
     {"site", FieldSource::Site},
 };
 
+/// A recording sets these only where they hold, so a run without any is an answer, and no gap in the trace.
+bool is_recorded_flag(std::string_view name) {
+  constexpr std::string_view flags[] = {"any_source", "any_tag", "probed",   "truncated",
+                                        "cancelled",  "failed",  "uncertain"};
+  return std::ranges::count(flags, name) != 0;
+}
+
 bool no_event_has(const TraceData& data, Field field) {
   if (field.source != FieldSource::Recorded || data.event_count() == 0) return false;
   if (data.packed.empty()) return data.attributes[field.id].values.width == 0;
@@ -61,7 +68,7 @@ Field field_named(Context& context, const syntax::Name& name) {
   if (const auto field = find_field(context.trace, name.text)) {
     if (!left_out.empty()) {
       context.warn(name.span, "this reads as -1 where " + left_out);
-    } else if (no_event_has(context.trace.data(), *field)) {
+    } else if (no_event_has(context.trace.data(), *field) && !is_recorded_flag(name.text)) {
       context.warn(name.span, "no event of the trace has '" + name.text + "', so it is -1 on all", true);
     }
     return *field;
