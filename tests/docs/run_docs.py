@@ -13,7 +13,7 @@ scripts/mpi_env.sh in force. Code must stand in a fence, whose first line says h
   chain passes=TRACE  `clew check --strict` must pass on that trace. With fails=TRACE, `clew check` must fail on it.
   ANY file=NAME       Writes that file, which a later command must name.
   ANY from=PATH       An excerpt of that file of the repository, apart from indentation and `...`.
-  ANY skip="REASON"   Is not run, and is listed with the reason.
+  ANY skip="REASON"   Is not run, and is listed with the reason. Only README.md may have it, for what runs this test.
   text                A drawing or a table, with no command in it.
 """
 import difflib
@@ -22,9 +22,11 @@ import re
 import shlex
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,6 +115,8 @@ def make_checkout(folder: Path, source: Path, programs: Path) -> None:
     # Copies, so that no command changes the sources.
     for name in ("docs", "examples", "instrument/include", "scripts"):
         shutil.copytree(source / name, folder / name)
+    with closing(sqlite3.connect(folder / "report.sqlite")) as report:
+        report.executescript((source / "tests/docs/report.sql").read_text())
 
 
 def run_session(steps: list[Step], scratch: Path, programs: Path) -> None:
@@ -198,6 +202,8 @@ def main(source: Path, programs: Path, paths: list[Path]) -> int:
         faults += page.faults + broken_links(page) + wrong_options(page, options)
         steps: list[Step] = []
         for block in page.blocks:
+            if "skip" in block.marks and path.name != "README.md":
+                faults.append(f"{path}:{block.line}: only README.md may skip a block")
             lacks_gpu = block.marks.get("needs") == "gpu" and not has_gpu
             if reason := "needs a GPU" if lacks_gpu else block.marks.get("skip"):
                 print(f"{path}:{block.line}: skipped: {reason}")
