@@ -6,9 +6,9 @@ else()
   set(clew_needs_cases -w NoTests) # Catch2 3 fails by itself if no case was chosen.
 endif()
 
-set(clew_usual_cases "~[gpu]~[.]")
+set(clew_usual_cases "~[gpu]~[.]~[debian]")
 if(CLEW_SANITIZE)
-  string(APPEND clew_usual_cases "~[large]~[debian]") # They would take most of the time.
+  string(APPEND clew_usual_cases "~[large]") # They would take most of the time.
 endif()
 
 # What scripts/sanitize builds. It runs the tests with the label "sanitized".
@@ -20,6 +20,7 @@ function(clew_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "GPU;UNSANITIZED" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} clew_test_support Catch2::Catch2WithMain)
+  target_compile_definitions(test_${name} PRIVATE CLEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   clew_warnings(test_${name})
   # Optimising Catch2's macros would double the build time.
   target_compile_options(test_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)

@@ -7,6 +7,7 @@ clew_test(cli GPU SOURCES
   endings_test.cpp
   follow_test.cpp
   gpu_test.cpp
+  imports_test.cpp
   info_test.cpp
   limits_test.cpp
   match_test.cpp
@@ -19,6 +20,7 @@ clew_test(cli GPU SOURCES
 )
 clew_expose(test_cli PRIVATE tests/cli)
 add_dependencies(test_cli clew)
+set_tests_properties(cli PROPERTIES COST 90) # The longest start first.
 
 if(CLEW_CUDA)
   find_package(CLI11 REQUIRED)

@@ -61,6 +61,7 @@ TEST_CASE("info stays short on many processes") {
 
 TEST_CASE("info accounts for the tags that it does not list") {
   const Outcome outcome = Sandbox().run(
+      capped(800) +
       R"(seq 100004 -1 0 | sed 's/.*/{"pid":0,"kind":"U","tag":&}/' >a.jsonl; clew info a.jsonl; clew info a.jsonl --json | tail -c 300)");
   CHECK_THAT(outcome.out, Contains("5 events have a tag beyond the lowest 100,000"));
   CHECK_THAT(outcome.out,

@@ -15,8 +15,9 @@ namespace {
 
 using Catch::Contains;
 
-void check_capped(const Sandbox& box, const std::string& command, int status, const std::string& cause) {
-  const Outcome outcome = box.run(capped(800) + command);
+void check_capped(const Sandbox& box, const std::string& command, int status, const std::string& cause,
+                  int megabytes = 800) {
+  const Outcome outcome = box.run(capped(megabytes) + command);
   INFO(command);
   CHECK(outcome.status == status);
   CHECK_THAT(outcome.err.substr(0, 1000), Contains(cause));
@@ -28,6 +29,8 @@ std::string numbered_copies(int count, std::string_view text) {
   for (int i = 0; i < count; ++i) copies += fmt::format(fmt::runtime(text), i, i + 1);
   return copies;
 }
+
+std::string user_events(int count) { return "pid,kind\n" + numbered_copies(count, "0,U\n"); }
 
 /// The header, and zeros up to a block.
 template <class Header>
@@ -73,16 +76,73 @@ TEST_CASE("the REPL refuses a long line before its end, and goes on after it") {
   CHECK_THAT(box.read("errors"), Contains("stdin:1: error: a line is at most 1048576 bytes") && Contains("stdin:2:"));
 }
 
-TEST_CASE("a search past its budget is exit 3") {
+TEST_CASE("an option past a limit is exit 2") {
   const Sandbox box;
-  box.write("t.jsonl", numbered_copies(64, "{{\"pid\":0,\"kind\":\"U\"}}\n"));
-  box.write("p.chain", "ch a = {n = 0;} (U {n = n + 1;} | U {n = n + 2;})+ {assert n < 0;};");
-  check_capped(box, "clew match t.jsonl p.chain --engine cpu --budget 1e6", 3, "passed its budget of 1000000 steps");
+  box.write("t.csv", user_events(1));
+  check_capped(box, "clew top t.csv --by pid,peer,tag,comm,op,site,name", 2, "at most 6 attributes");
+  check_capped(box, "printf 'U\\nmore 100001\\n' | clew repl t.csv", 2, "'more' lists at most 100,000");
+}
+
+TEST_CASE("a search past a budget is exit 3") {
+  const Sandbox box;
+  box.write("t.csv", user_events(4000));
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"match --budget 1e6 -e '{n = 0;} (U {n = n + 1;} | U {n = n + 2;})+ {assert n < 0;}'",
+       "the search from there passed its budget of 1000000 steps"},
+      {"match --budget 1e5 -e '{n = 0;} (U {n = n + 1;})++ {assert n < 0;}'",
+       "the search from all events together passed its budget of 6500000 steps"},
+      {"check --budget 1e5 -e 'pch P = W onall {0}; expect some for i in 0 .. 1 << 60 (P?);'",
+       "the work on it passed its budget of 500000 steps"},
+      {"query --budget 1e5 -e 'match m = U; with m foreach chain where overlaps(m, chain);'",
+       "the work on it passed its budget of 500000 steps"}};
+  for (const auto& [words, cause] : cases) check_capped(box, "clew " + words + " t.csv --engine cpu", 3, cause);
+  // So it was the query that gave up, and not its match.
+  CHECK(box.run("clew query --budget 1e5 -e 'match m = U; owners(m);' t.csv --engine cpu").out == "{0}\n");
+}
+
+TEST_CASE("a search with too many open choices is exit 3", "[large]") {
+  const Sandbox box;
+  box.write("t.csv", user_events(20'000));
+  box.write("p.chain", "ch a = {n = 0;} U[index == 0] (U" + numbered_copies(4000, "({{n = 1;}} | {{n = 2;}})") +
+                           ")*+ {assert n < 0;};");
+  // The choices alone fill 1 GiB.
+  check_capped(box, "clew match t.csv p.chain --engine cpu --budget 1e10", 3, "limit of 67108864 open choices", 1600);
+}
+
+TEST_CASE("diagnose counts the sends that its searches leave undecided", "[large]") {
+  // Only the ssend orders rank 2's sends after the wildcards, and each search for it goes back over the user events.
+  const Sandbox box;
+  box.write("t.csv", "pid,kind,op,peer,tag,any_source\n" +
+                         numbered_copies(10'000, "1,W,send,0,{1},\n0,R,recv,1,{1},1\n") +
+                         "2,W,ssend,0,0,\n0,R,recv,2,0,\n" + numbered_copies(10'000, "2,U,,,,\n") +
+                         numbered_copies(10'000, "2,W,send,0,{1},\n0,R,recv,2,{1},\n"));
+  CHECK_THAT(box.run(capped(800) + "clew diagnose t.csv").out,
+             Contains("note: the search gave up on whether") && Contains("0 errors, 0 warnings"));
+}
+
+TEST_CASE("what is past the limit of an import or a report is counted") {
+  const Sandbox box;
+  box.write("t.csv", user_events(1000));
+  box.write("t.json", R"([{"ph":"i","name":"a","pid":1,"tid":1,"ts":1,"args":{)" + numbered_copies(66, R"("a{0}":1,)") +
+                          R"("last":1}}])");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"info t.json --json", R"({"reason":"arguments whose name came after 64 others","count":3})"},
+      {"check t.csv -e 'expect no U' --limit 1000 --engine cpu", "... and 900 more; --limit shows up to 100"}};
+  for (const auto& [words, count] : cases) CHECK_THAT(box.run(capped(800) + "clew " + words).out, Contains(count));
+}
+
+TEST_CASE("a page shows fewer events to stay under 10 MB", "[large]") {
+  const Sandbox box;
+  box.write("t.csv", "pid,kind,name\n" + numbered_copies(20'000, "0,U,{0}" + std::string(200, '<') + '\n'));
+  check_capped(box, "clew view t.csv -o t.html --engine cpu", 0, " of 20,000 events");
+  CHECK(std::filesystem::file_size(box.path("t.html")) <= 10'000'000);
 }
 
 TEST_CASE("a trace past a limit is exit 3") {
   const Sandbox box;
-  box.run("for ending in jsonl csv log; do ln -s /dev/zero endless.$ending; done; ln -s /dev/stdin in.json");
+  box.run("for ending in jsonl csv log; do ln -s /dev/zero endless.$ending; done");
+  box.run("for ending in json csv log; do ln -s /dev/stdin in.$ending; done");
+  const std::string endless_lines = "yes " + std::string(1000, 'x');
   box.write("attributes.jsonl", R"({"pid":0,"kind":"U")" + numbered_copies(257, R"(,"a{0}":1)") + "}");
   box.write("cells.csv", "pid,kind\n" + std::string(32 << 20, ','));
   box.write("a.log", std::string(100, 'a') + "!\n");
@@ -95,6 +155,10 @@ TEST_CASE("a trace past a limit is exit 3") {
       {"clew info endless.csv", "endless.csv:1: a line has at most 64 MiB"},
       {"clew info endless.log", "endless.log:1: a line has at most 64 MiB"},
       {"(echo '[{'; cat /dev/zero) | clew info in.json", "in.json:1: a record has at most 64 MiB"},
+      {"(echo pid,kind,name; echo '0,U,\"'; " + endless_lines + ") | clew info in.csv",
+       "in.csv:2: a row has at most 64 MiB"},
+      {"(echo a {; " + endless_lines + ") | clew info in.log --log-pattern '(?<host>a) (?<clock>{[^}]*+})'",
+       "in.log:1: an event has at most 64 MiB"},
       {"clew info cells.csv", "cells.csv:2: a row has at most 65536 cells"},
       {"clew info a.log --log-pattern '(?<host>(a|aa)+)+(?<clock>$)'", "the regular expression takes too much work"},
       {"clew generate halo --processes 4 --events 4e3 -o a.clew; clew convert a.clew -o a.dot", "at most 2000 events"}};
@@ -105,10 +169,11 @@ TEST_CASE("gzip data that grows too much is refused long before its end") {
   const Sandbox box;
   box.write("blank", std::string(1 << 20, ' ') + '\n');
   box.run("gzip blank; cat $(yes blank.gz | head -n 4096) >bomb.gz; mkdir tmp");
-  // One that is read as a stream, and one that is unpacked first.
-  for (const std::string name : {"bomb.jsonl.gz", "bomb.clew.gz"}) {
-    box.run("ln -s bomb.gz " + name);
-    check_capped(box, "TMPDIR=tmp clew info " + name, 3, "past 128 MiB, gzip data may grow at most 256-fold");
+  box.run("ln -s bomb.gz bomb.jsonl.gz; ln -s bomb.gz bomb.clew.gz; mkfifo pipe.jsonl.gz");
+  // One that is read as a stream, one that is unpacked first, and one that has no size.
+  for (const std::string command : {"clew info bomb.jsonl.gz", "clew info bomb.clew.gz",
+                                    "timeout 120 cp bomb.gz pipe.jsonl.gz 2>/dev/null & clew info pipe.jsonl.gz"}) {
+    check_capped(box, "export TMPDIR=tmp; " + command, 3, "past 128 MiB, gzip data may grow at most 256-fold");
   }
   CHECK(std::filesystem::is_empty(box.path("tmp")));
 }

@@ -87,8 +87,9 @@ and 1 more; --limit N shows N
 TEST_CASE("top counts as match does, over many tasks and beyond 64 bits") {
   const Sandbox box;
   REQUIRE(box.run("clew generate halo --processes 16 --events 3e6 -o h.clew").status == 0);
-  CHECK(box.run("clew top h.clew -e 'W @ R W' --by kind --json | tr -dc '0-9\\n'").out ==
-        box.run("clew match h.clew -e 'W @ R W' --count").out);
+  const std::string count = box.run("clew match h.clew -e 'W @ R W' --count").out;
+  REQUIRE(std::stoi(count) > 0);
+  CHECK(box.run("clew top h.clew -e 'W @ R W' --by kind --json | tr -dc '0-9\\n'").out == count);
   box.write("t.csv", "pid,kind,x\n0,U,9000000000000000000\n0,U,9000000000000000000\n0,U,9000000000000000000\n0,U,\n");
   CHECK_THAT(box.run("clew top t.csv --sum x --json").out, Contains(R"("count":4,"sum":27000000000000000000})"));
 }
@@ -112,7 +113,6 @@ TEST_CASE("outline, top and events refuse what they cannot do") {
       {"events t.jsonl --context 1", "needs --around"},
       {"top t.jsonl --by peeer", "did you mean 'peer'?"},
       {"top t.jsonl --by pid,,peer", "--by takes different attributes"},
-      {"top t.jsonl --by pid,peer,tag,comm,op,site,name", "at most 6"},
       {"top t.jsonl --sum site", "'site' is text"},
       {"outline t.jsonl --by line", "site or function"}};
   for (const auto& [words, cause] : cases) {

@@ -1,7 +1,6 @@
 clew_test(cuda GPU
   SOURCES cuda_run.cpp examples_test.cpp recorder_test.cpp scenarios_test.cpp translator_test.cpp
   LIBRARIES clew_formats clew_matcher)
-target_compile_definitions(test_cuda PRIVATE CLEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 clew_expose(test_cuda PRIVATE tests/cuda)
 add_dependencies(test_cuda clew)
 

@@ -113,5 +113,21 @@ TEST_CASE("clew.h adds events and names tags, and does nothing outside a recordi
   CHECK(run_mpi(box, "mpirun -n 2 mpi_scenario user_events").status == 0);
 }
 
+TEST_CASE("what is past a recording's limits is counted") {
+  const Sandbox box;
+  REQUIRE(run_mpi(box, "mpirun -n 1 " + by_hand + "mpi_scenario past_limits").status == 0);
+  REQUIRE(box.run(capped(800) + "clew convert run -o run.clew").status == 0);
+  const Trace trace = recorded_in(box);
+  CHECK(trace.event_count() == 300 + 2);
+  CHECK(open_calls_of(trace).size() == 1000);
+  // The recorder's own attributes are among the 256.
+  CHECK_THAT(
+      omissions_of(trace),
+      Catch::UnorderedEquals(Lines{"62 user attributes with a name beyond the first 256",
+                                   "2 user events with over 64 attributes, or a name that is empty or over 255 bytes",
+                                   "1005 receives that were posted and never completed",
+                                   "5 unfinished requests beyond the first 1000 of a rank"}));
+}
+
 }  // namespace
 }  // namespace clew::test

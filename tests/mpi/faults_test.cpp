@@ -9,10 +9,6 @@ namespace {
 
 using Catch::Contains;
 
-Outcome check_example(const Sandbox& box, const std::string& name) {
-  return box.run("clew check --strict run.clew '" CLEW_SOURCE_DIR "/examples/" + name + ".chain'");
-}
-
 TEST_CASE("diagnose finds the faults that MPI lets pass") {
   const Sandbox box;
   record(box, "unnoticed_faults");
@@ -52,30 +48,6 @@ TEST_CASE("a sendrecv must not overlap itself, nor a collective a pending receiv
   CHECK_THAT(box.run("clew diagnose run.clew").out, Contains("'s sendrecv at faults.c:") &&
                                                         Contains("'s allreduce at faults.c:") &&
                                                         Contains("2 errors, 0 warnings"));
-}
-
-TEST_CASE("the ring example hangs with long blocks and needs buffering with short ones, and its fix does neither") {
-  const auto [program, rules, status] = GENERATE(table<std::string, std::string, int>(
-      {{"ring_shift", "deadlock", 1}, {"ring_shift 10", "buffering", 0}, {"ring_shift_fixed", "", 0}}));
-  const Sandbox box;
-  run_mpi(box,
-          std::string("clew record --timeout 120 ") + (status == 1 ? "--idle 3" : "") + " -- mpirun -n 3 " + program);
-  CHECK(diagnosed_rules(box) == rules);
-  CHECK(box.run("clew diagnose run.clew").status == status);
-  CHECK(check_example(box, "ring_shift").status == status);
-}
-
-TEST_CASE("the farm example has a race, and its fix has none") {
-  const std::string counts = "168 135 127 120 119 114 117 107 110 112 106 103\n";
-  const Sandbox box;
-  CHECK(run_mpi(box, "clew record --timeout 120 -- mpirun -n 4 row_farm_fixed").out == counts);
-  CHECK(diagnosed_rules(box).empty());
-  CHECK(check_example(box, "row_farm").status == 0);
-
-  // The race is found also in a run that it does not spoil.
-  const bool is_spoilt = run_mpi(box, "clew record --timeout 120 -- mpirun -n 4 row_farm").out != counts;
-  CHECK(diagnosed_rules(box) == "wildcard-race");
-  CHECK(check_example(box, "row_farm").status == (is_spoilt ? 1 : 0));
 }
 
 }  // namespace

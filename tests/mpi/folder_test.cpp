@@ -17,6 +17,15 @@ void copy_fixture(const Sandbox& box) {
   std::filesystem::copy(CLEW_SOURCE_DIR "/tests/mpi/version_2", box.path("run"));
 }
 
+/// Rank 1's file with its one checksum taken out, and where that stood.
+std::pair<std::string, size_t> unsealed_rank(const Sandbox& box) {
+  std::string bytes = box.read("run/rank-1");
+  const size_t seal = bytes.find_last_not_of('\0') / sizeof(wire::Word) * sizeof(wire::Word) - 8;
+  std::memset(&bytes[seal], 0, 12);
+  std::memset(&bytes[offsetof(wire::FileHeader, seals)], 0, sizeof(uint32_t));
+  return {bytes, seal};
+}
+
 TEST_CASE("two variables record a run, and any verb opens its folder") {
   const Sandbox box;
   REQUIRE(run_mpi(box, "mpirun -n 2 " + by_hand + "mpi_scenario wildcards && mv run 'my run.d'").status == 0);
@@ -46,6 +55,17 @@ TEST_CASE("a folder of version 2 opens") {
   CHECK(names_of(trace, {1}, "reduction")[2] == "MPI_MAX");
   CHECK(open_calls_of(trace) == Lines{"1 posted irecv capacity=4 comm=0 peer=0 posted_events=0 receiving=1 tag=2"});
   CHECK(box.run("clew match run --count -e 'W_ball[site == \"app+0x*\"] @ R[any_tag == 1]'").out == "2\n");
+}
+
+TEST_CASE("a flag that no event of a recording has draws no warning, but a value does") {
+  const Sandbox box;
+  copy_fixture(box);
+  const Outcome flags =
+      box.run("clew check --strict run -e 'expect no _[truncated == 1 || cancelled == 1 || failed == 1]'");
+  CHECK(flags.status == 0);
+  CHECK_THAT(flags.err, !Contains("no event of the trace has"));
+  CHECK_THAT(box.run("clew check run -e 'expect no _[window == 1]'").err,
+             Contains("no event of the trace has 'window'"));
 }
 
 TEST_CASE("a file of another version, or with a damaged header, is refused by name") {
@@ -88,10 +108,7 @@ TEST_CASE("any changed or missing word of a rank's records is reported") {
 TEST_CASE("records that no checksum covers yet may be anything") {
   const Sandbox box;
   copy_fixture(box);
-  std::string unsealed = box.read("run/rank-1");
-  const size_t seal = unsealed.find_last_not_of('\0') / sizeof(wire::Word) * sizeof(wire::Word) - 8;
-  std::memset(&unsealed[seal], 0, 12);
-  std::memset(&unsealed[offsetof(wire::FileHeader, seals)], 0, sizeof(uint32_t));
+  const auto [unsealed, seal] = unsealed_rank(box);
   box.write("run/rank-1", unsealed);
   REQUIRE(recorded_in(box, "run").data().complete);
   int noticed = 0;
@@ -106,6 +123,22 @@ TEST_CASE("records that no checksum covers yet may be anything") {
     }
   }
   CHECK(noticed > 30);
+}
+
+TEST_CASE("a rank that claims too many calls is exit 3") {
+  const Sandbox box;
+  copy_fixture(box);
+  const auto word = [](wire::Type type, uint32_t value) {
+    return value << wire::type_bits | static_cast<uint32_t>(type);
+  };
+  const std::array calls_of_other_threads{word(wire::Type::Wide, UINT32_MAX >> wire::value_bits),
+                                          word(wire::Type::Skip, UINT32_MAX)};
+  box.write("run/rank-1", unsealed_rank(box).first.insert(wire::block_size + sizeof(wire::ChunkHeader),
+                                                          reinterpret_cast<const char*>(&calls_of_other_threads),
+                                                          sizeof calls_of_other_threads));
+  const Outcome outcome = box.run(capped(800) + "clew info run");
+  CHECK(outcome.status == 3);
+  CHECK_THAT(outcome.err, Contains("at most 4,294,967,295 MPI calls"));
 }
 
 TEST_CASE("if the trace cannot be written, the ranks' files stay") {

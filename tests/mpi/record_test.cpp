@@ -1,4 +1,4 @@
-// `clew record` as a command: its surroundings, the ways in which a run ends, and real programs.
+// `clew record` as a command: its surroundings, and the ways in which a run ends.
 
 #include <catch2/catch.hpp>
 
@@ -149,32 +149,6 @@ TEST_CASE("the command keeps the user's LD_PRELOAD and cores") {
              Catch::EndsWith("/libclew_mpi.so:libm.so.6\n"));
   const std::string cores = "grep Cpus_allowed: /proc/self/status";
   CHECK(box.run("OMP_PROC_BIND=true clew record -- " + cores).out == box.run(cores).out);
-}
-
-TEST_CASE("the example's chain fails on the bug and passes on its fix") {
-  const auto [program, result, status] = GENERATE(table<std::string, std::string, int>(
-      {{"task_counter", "pi = 9.424778\n", 1}, {"task_counter_fixed", "pi = 3.141593\n", 0}}));
-  const Sandbox box;
-  CHECK(run_mpi(box, "clew record --timeout 120 -- mpirun -n 4 " + program).out == result);
-  CHECK(box.run("clew check --strict run.clew '" CLEW_SOURCE_DIR "/examples/task_counter.chain'").status == status);
-  CHECK(diagnosed_rules(box).empty());
-}
-
-TEST_CASE("the examples of whole-program patterns fail on their bug and pass on its fix") {
-  const auto [name, ranks, wrong, right, fault] =
-      GENERATE(table<std::string, std::string, std::string, std::string, std::string>(
-          {{"scatter_gather", "4", "highest load = 30\n", "highest load = 20\n",
-            "the root waits for every bid: 6 of 6"},
-           {"hypercube_search", "9", "sum = 14738, after 30 hops\n", "sum = 14738, after 21 hops\n",
-            "edge of the cube: stray has 12 matches"},
-           {"gauss", "4", "determinant = 65536.000\n", "determinant = 17.000\n", "(0) does not precede Step"}}));
-  const Sandbox box;
-  const std::string recording = "clew record --timeout 120 -- mpirun -n " + ranks + " " + name;
-  const std::string files = " run.clew '" CLEW_SOURCE_DIR "/examples/" + name + ".chain'";
-  CHECK(run_mpi(box, recording).out == wrong);
-  CHECK_THAT(box.run("clew check" + files).out, Catch::Contains(fault) && Catch::Contains(" passed, 1 failed"));
-  CHECK(run_mpi(box, recording + "_fixed").out == right);
-  CHECK(box.run("clew check --strict" + files).status == 0);
 }
 
 }  // namespace

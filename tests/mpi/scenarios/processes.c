@@ -26,6 +26,25 @@ static void user_events(void) {
   clew_event(NULL);
 }
 
+static void past_limits(void) {
+  enum { Names = 300, Requests = 1005 };
+  static char names[Names][16], long_name[257];
+  struct clew_attribute attributes[Names];
+  for (int i = 0; i < Names; ++i) {
+    snprintf(names[i], sizeof names[i], "a%d", i);
+    attributes[i] = (struct clew_attribute){names[i], i};
+    clew_event_with("one", &attributes[i], 1);
+  }
+  clew_event_with("kept", attributes, 64);
+  clew_event_with("lost", attributes, 65);
+  memset(long_name, 'x', 256);
+  clew_event(long_name + 1);
+  clew_event(long_name);
+  static int in[Requests];
+  static MPI_Request requests[Requests];
+  for (int i = 0; i < Requests; ++i) MPI_Irecv(&in[i], 1, MPI_INT, 0, 0, WORLD, &requests[i]);
+}
+
 static void children(void) {
   clew_event("before");
   const pid_t child = fork();
@@ -109,6 +128,7 @@ static void overwrite_record(void) {
 
 const struct Scenario process_scenarios[] = {{"ping_pong", ping_pong},
                                              {"user_events", user_events},
+                                             {"past_limits", past_limits},
                                              {"children", children},
                                              {"hang", hang},
                                              {"stubborn_hang", stubborn_hang},

@@ -6,11 +6,10 @@
 #include "store/file/stored_trace.hpp"
 #include "store/file/tables.hpp"
 #include "store/formats/halo.hpp"
-#include "store/formats/trace_io.hpp"
 #include "store/trace/runs.hpp"
 #include "store/trace/trace_builder.hpp"
 #include "tests/support/notation.hpp"
-#include "tests/support/shell.hpp"
+#include "tests/unit/formats/imported.hpp"
 #include "tests/unit/formats/samples.hpp"
 
 namespace clew::test {
@@ -24,11 +23,7 @@ std::string bytes_of(const Trace& trace) {
   return box.read("t.clew");
 }
 
-Trace opened(const std::string& bytes, const ReadOptions& options = {}) {
-  const Sandbox box;
-  box.write("t.clew", bytes);
-  return load_trace(box.path("t.clew"), options);
-}
+Trace opened(const std::string& bytes, const ReadOptions& options = {}) { return imported("t.clew", bytes, options); }
 
 ReadOptions with(bool ReadOptions::* flag) {
   ReadOptions options;
@@ -100,8 +95,9 @@ TEST_CASE("a .clew file gives back its trace") {
 
 TEST_CASE("a file of each version still opens") {
   STATIC_REQUIRE(clew_version == 1);  // A new version adds its files here.
-  CHECK(describe(load_trace(CLEW_VERSION_1_FILE)) == describe(rich_trace()));
-  CHECK((describe(load_trace(CLEW_VERSION_1_BLOCKS_FILE)) == describe(patterned_trace())));
+  CHECK(describe(load_trace(CLEW_SOURCE_DIR "/tests/unit/formats/version_1.clew")) == describe(rich_trace()));
+  CHECK((describe(load_trace(CLEW_SOURCE_DIR "/tests/unit/formats/version_1_blocks.clew")) ==
+         describe(patterned_trace())));
 }
 
 TEST_CASE("a section that is summed in many pieces is whole, and checked to its end") {

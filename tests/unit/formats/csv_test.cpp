@@ -69,12 +69,5 @@ TEST_CASE("writing CSV then reading it gives the same trace, and no name becomes
   CHECK(box.read("t.csv") == "pid,kind,\"name\",op,site,msg,rank,'@x\n0,U,\"'=SUM(A1,\"\"x\"\")\",,,,0,-5\n");
 }
 
-TEST_CASE("an error far into a .jsonl file has its own line, whichever thread finds it") {
-  std::string lines;
-  for (int i = 0; i < 50'000; ++i) lines += "{\"pid\":0,\"kind\":\"U\"}\n";
-  CHECK_THROWS_WITH(imported("t.jsonl", lines + "{\"pid\":0}\n" + lines + "oops\n"),
-                    Contains("t.jsonl:50001: the event has no"));
-}
-
 }  // namespace
 }  // namespace clew::test

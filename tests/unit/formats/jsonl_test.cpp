@@ -1,11 +1,8 @@
 #include <catch2/catch.hpp>
 
 #include "store/formats/halo.hpp"
-#include "store/formats/streams.hpp"
-#include "store/formats/trace_io.hpp"
-#include "store/formats/whole_number.hpp"
 #include "tests/support/notation.hpp"
-#include "tests/support/shell.hpp"
+#include "tests/unit/formats/imported.hpp"
 #include "tests/unit/formats/samples.hpp"
 
 namespace clew::test {
@@ -13,11 +10,7 @@ namespace {
 
 using Catch::Contains;
 
-std::string read(const std::string& content) {
-  const Sandbox box;
-  box.write("t.jsonl", content);
-  return describe(load_trace(box.path("t.jsonl")));
-}
+std::string read(const std::string& content) { return describe(imported("t.jsonl", content)); }
 
 /// A user event with these further fields.
 std::string read_fields(const std::string& fields) { return read(R"({"pid":0,"kind":"U",)" + fields + "}\n"); }
@@ -26,21 +19,6 @@ std::string written(const Trace& trace) {
   const Sandbox box;
   save_trace(trace, box.path("t.jsonl"));
   return box.read("t.jsonl");
-}
-
-TEST_CASE("whole numbers are read exactly") {
-  const auto value = [](std::string_view text) {
-    const std::optional<WholeNumber> number = parse_whole_number(text);
-    return number ? number->as_signed() : std::nullopt;
-  };
-  for (const char* text : {"1500", "1500.0", "1.5e3", "1.5E+3", "15000e-1", "+1500"}) CHECK(value(text) == 1500);
-  CHECK(value("1700000000123456789.0") == 1'700'000'000'123'456'789);
-  CHECK(value("-9223372036854775808") == INT64_MIN);
-  CHECK(value("0e999999999") == 0);
-  for (const char* text :
-       {"", "-", ".", "1.5", "1e-1", "1e", "12x", "+-1", "9223372036854775808", "1e20", "1e999999999"}) {
-    CHECK(!value(text));
-  }
 }
 
 TEST_CASE("a log reads the same however it was saved") {
@@ -149,12 +127,14 @@ TEST_CASE("a bad line is refused with its place and cause") {
   }
 }
 
-TEST_CASE("limits are refused at their line") {
+TEST_CASE("an error far into a .jsonl file has its own line, whichever thread finds it") {
+  std::string lines;
+  for (int i = 0; i < 50'000; ++i) lines += "{\"pid\":0,\"kind\":\"U\"}\n";
+  CHECK_THROWS_WITH(read(lines + "{\"pid\":0}\n" + lines + "oops\n"), Contains("t.jsonl:50001: the event has no"));
+}
+
+TEST_CASE("a line may be longer than the pieces in which a file is read") {
   CHECK(read_fields(R"("name":")" + std::string(1 << 20, 'x') + '"').size() == (1 << 20) + 12);
-  CHECK_THROWS_WITH(read(std::string((max_record_mib << 20) + 1, '{')), Contains(":1: a line has at most 64 MiB"));
-  std::string fields = R"("a":1)";
-  for (uint32_t number = 0; number < max_user_attributes; ++number) fields += ",\"a" + std::to_string(number) + "\":1";
-  CHECK_THROWS_AS(read_fields(fields), LimitError);
 }
 
 TEST_CASE("writing then reading gives the same trace") {

@@ -359,6 +359,7 @@ TEST_CASE("a damaged pattern parses or is refused in plain words") {
     return std::vector<std::string>(std::istream_iterator<std::string>(text), {});
   }();
   std::mt19937 random(1);
+  int refused = 0;
   for (int round = 0; round < 3000; ++round) {
     std::vector<std::string> damaged = words;
     damaged[random() % words.size()] = random() % 4 == 0 ? "" : words[random() % words.size()];
@@ -366,11 +367,12 @@ TEST_CASE("a damaged pattern parses or is refused in plain words") {
     std::string text;
     for (const std::string& word : damaged) text += word + " ";
     const std::string result = outcome(text, round % 2 == 0 ? SourceForm::File : SourceForm::CommandLine);
+    refused += result.find(": error: ") != std::string::npos ? 1 : 0;
     for (const char* jargon : {"NAME", "NUMBER", "TEXT", "QUOTED", "EOF", "STRAY", "expected ,"}) {
       if (result.find(jargon) != std::string::npos) FAIL(text << "\n" << result);
     }
   }
-  SUCCEED();
+  CHECK(refused > 2000);
 }
 
 }  // namespace
