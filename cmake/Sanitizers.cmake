@@ -27,6 +27,8 @@ function(clew_tune_sanitized_targets)
     foreach(target clew_packed clew_trace clew_file clew_grammar clew_matcher clew_query fuzz_clew_file fuzz_patterns)
       target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
     endforeach()
+  else()
+    target_compile_options(clew_mpi PRIVATE -O0) # Optimised, it is inlined into each of its wrappers.
   endif()
 endfunction()
 cmake_language(DEFER CALL clew_tune_sanitized_targets)

@@ -17,6 +17,13 @@ configure() {
 # shellcheck disable=SC2120 # Most callers give no argument.
 compile() { cmake --build "$build" --parallel "$jobs" "$@"; }
 
+# Threads that spin while they wait would take the cores of the tests beside them.
+export OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive}
+
+# run_tests [CTEST_OPTION...]: one more at a time than there are cores, since the MPI tests mostly wait.
+# shellcheck disable=SC2120 # Not every caller gives an argument.
+run_tests() { ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel $((jobs + 1)) "$@"; }
+
 # Clang uses the distribution's default OpenMP, since installing its own would remove EZTrace.
 clang_openmp_headers() { dirname "$(compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' | tail -n 1)"; }
 
