@@ -9,6 +9,7 @@
 
 #include "cli/error_report.hpp"
 #include "cli/libraries.hpp"
+#include "matcher/diagnose/diagnose.hpp"
 #include "matcher/ranks/job.hpp"
 #include "store/base/cpu_executor.hpp"
 #include "store/formats/trace_io.hpp"
@@ -69,7 +70,7 @@ std::unique_ptr<ranks::Job> job_of(const QueryArguments& arguments) {
 }
 
 int serve(ranks::Job& job, const QueryArguments& arguments) try {
-  ranks::serve(job, [&] { return load_trace(arguments.trace, arguments.reading); });
+  ranks::serve(job, [&] { return load_trace(arguments.trace, arguments.reading); }, diagnose::take_part);
   return Done;
 } catch (const std::exception&) {
   job.abort(report_exception(fmt::format("clew, rank {}", job.rank().value)));
@@ -91,6 +92,15 @@ int lead(ranks::Job& job, QueryArguments& arguments, const std::function<int()>&
   return status;
 }
 
+/// For work that ranks do not share.
+int run_on_first_rank(const QueryArguments& arguments, std::string_view what, const std::function<int()>& verb) {
+  if (const std::unique_ptr<ranks::Job> job = job_of(arguments)) {
+    if (!job->leads()) return Done;
+    fmt::print(stderr, "clew: ranks do not share the work of {}, so rank 0 does it alone\n", what);
+  }
+  return verb();
+}
+
 }  // namespace
 
 int run_on_ranks(QueryArguments& arguments, const std::function<int()>& verb) {
@@ -104,14 +114,6 @@ int run_on_ranks(QueryArguments& arguments, const std::function<int()>& verb) {
   if (job->leads()) return lead(*job, arguments, verb);
   arguments.reading.verify = false;
   return serve(*job, arguments);
-}
-
-int run_on_first_rank(const QueryArguments& arguments, std::string_view what, const std::function<int()>& verb) {
-  if (const std::unique_ptr<ranks::Job> job = job_of(arguments)) {
-    if (!job->leads()) return Done;
-    fmt::print(stderr, "clew: ranks do not share the work of {}, so rank 0 does it alone\n", what);
-  }
-  return verb();
 }
 
 Option alone_option(QueryArguments& arguments) {

@@ -45,7 +45,7 @@ int run_diagnose(const DiagnoseArguments& arguments, const Trace& trace) {
   if (trace.event_count() == 0 && trace.data().complete) warn("the trace has no events, so there is nothing to find");
   if (!trace.data().complete)
     warn("the trace is incomplete, so a message may lack an end for that reason; 'clew info' says more");
-  return print_diagnosis(trace, arguments.options) ? ExpectationFailed : Done;
+  return print_diagnosis(trace, arguments.options, arguments.query.leader) ? ExpectationFailed : Done;
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ Command diagnose_command() {
                        alone_option(arguments->query)},
                       arguments->query.reading),
       [arguments] {
-        return run_on_first_rank(arguments->query, "diagnose", [&] {
+        return run_on_ranks(arguments->query, [&] {
           engine_options(arguments->query);
           gather_silences(*arguments);
           return run_diagnose(*arguments, load_trace(arguments->query.trace, arguments->query.reading));

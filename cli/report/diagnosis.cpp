@@ -57,9 +57,9 @@ std::string diagnosed_text(const Trace& trace, const diagnose::Finding& finding,
 
 }  // namespace
 
-bool print_diagnosis(const Trace& trace, const DiagnosisOptions& options) {
+bool print_diagnosis(const Trace& trace, const DiagnosisOptions& options, ranks::Leader* leader) {
   constexpr uint64_t default_findings = 3;
-  const diagnose::Diagnosis diagnosis = diagnose::diagnose(trace, options.silences);
+  const diagnose::Diagnosis diagnosis = diagnose::diagnose(trace, options.silences, leader);
   const uint64_t limit = options.limit.value_or(options.json ? UINT64_MAX : default_findings);
   const Palette palette(stdout);
   std::map<std::string_view, uint64_t> by_rule;

@@ -12,6 +12,6 @@ struct DiagnosisOptions {
 };
 
 /// Returns whether it found an error.
-bool print_diagnosis(const Trace& trace, const DiagnosisOptions& options = {});
+bool print_diagnosis(const Trace& trace, const DiagnosisOptions& options = {}, ranks::Leader* leader = nullptr);
 
 }  // namespace clew::cli

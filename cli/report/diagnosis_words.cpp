@@ -229,9 +229,6 @@ class FindingWords {
       case Fault::Race:
         return fmt::format("a wildcard race: {} took the message of {}, but could have taken that of {}", own(first_),
                            own(second_), own(finding_.parties[2]));
-      case Fault::RacesUndecided:
-        return fmt::format("the search gave up on whether {} could have served {}", own(finding_.parties[2]),
-                           own(first_));
       case Fault::OddProcess:
         return fmt::format("{} differs from {} that behave alike: it has {} for {}, where they have {}",
                            process(first_), counted(static_cast<uint64_t>(finding_.amount), "rank"),

@@ -1,6 +1,8 @@
 clew_layer(clew_diagnose
   buffering.cpp
   chains.cpp
+  clock_tape.cpp
+  clocks.cpp
   collectives.cpp
   diagnose.cpp
   epochs.cpp
@@ -8,14 +10,20 @@ clew_layer(clew_diagnose
   findings.cpp
   gpu_buffers.cpp
   hang.cpp
+  holds.cpp
   leftovers.cpp
+  longest_chain.cpp
   messages.cpp
   odd_process.cpp
   operations.cpp
   overlaps.cpp
+  own_events.cpp
+  past_search.cpp
   races.cpp
   run.cpp
   schedule.cpp
+  streams.cpp
+  stretches.cpp
   timing.cpp
   wait_graph.cpp)
-target_link_libraries(clew_diagnose PUBLIC clew_matcher)
+target_link_libraries(clew_diagnose PUBLIC clew_ranks)

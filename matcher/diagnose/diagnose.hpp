@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matcher/diagnose/finding.hpp"
+#include "matcher/ranks/team_engine.hpp"
 
 namespace clew::diagnose {
 
@@ -23,6 +24,9 @@ struct Diagnosis {
   size_t count(Severity severity) const;
 };
 
-Diagnosis diagnose(const Trace& trace, const std::vector<Silence>& silences = {});
+/// With a leader, its ranks share the work, and the result is the same. They must serve with `take_part`.
+Diagnosis diagnose(const Trace& trace, const std::vector<Silence>& silences = {}, ranks::Leader* leader = nullptr);
+
+void take_part(const Trace& trace, ranks::Team& team);
 
 }  // namespace clew::diagnose

@@ -52,15 +52,13 @@ void check_epochs(const Run& run, Findings& findings) {
   for (const EventClass& type : run.trace.data().classes) calls.push_back(window_call(run.trace.text(type.op)));
   std::map<int64_t, int> threads;  // Another thread of the rank may open and close the epochs.
   for (const Process& process : run.processes()) threads[process.rank] += run.is_stream(process) ? 0 : 1;
-  scan_shares(run, findings, [&](std::span<const Process> share, Cases& cases) {
-    for (const Process& process : share) {
-      if (threads.at(process.rank) != 1) continue;
-      std::map<std::pair<int64_t, int64_t>, Window> windows;
-      for (EventId event = process.first; event.value < end_of(process); ++event.value) {
-        const WindowCall call = calls[run.view.class_id(event).value];
-        if (call != WindowCall::Other && numbers[event] != absent)
-          windows[{comms[event], numbers[event]}].take(call, event, cases);
-      }
+  scan_processes(run, findings, [&](const Process& process, Cases& cases) {
+    if (threads.at(process.rank) != 1) return;
+    std::map<std::pair<int64_t, int64_t>, Window> windows;
+    for (EventId event = process.first; event.value < end_of(process); ++event.value) {
+      const WindowCall call = calls[run.own.class_id(event).value];
+      if (call != WindowCall::Other && numbers[event] != absent)
+        windows[{comms[event], numbers[event]}].take(call, event, cases);
     }
   });
 }

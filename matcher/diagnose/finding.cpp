@@ -31,7 +31,6 @@ constexpr auto rule_rows = std::to_array<RuleRow>({
     {Fault::GpuBuffer, "gpu-buffer", Severity::Error},
     {Fault::Buffering, "buffering", Severity::Warning},
     {Fault::Race, "wildcard-race", Severity::Warning},
-    {Fault::RacesUndecided, "wildcard-race", Severity::Note},
     {Fault::OddProcess, "odd-process", Severity::Note},
     {Fault::LateSender, "late-sender", Severity::Note},
     {Fault::LongestChain, "critical-path", Severity::Note},

@@ -39,16 +39,15 @@ enum class Fault : uint8_t {
   UnservedReceive,
   UnfinishedRequest,
   FreedReceive,
-  Overlap,         ///< A receive that is pending, and a call on a part of its buffer.
-  SharedBuffer,    ///< The same for a call on the very same buffer.
-  GpuBuffer,       ///< The MPI call, and the work on the GPU.
-  Buffering,       ///< The cycle.
-  Race,            ///< The receive, its send, and the other send.
-  RacesUndecided,  ///< The same.
-  OddProcess,      ///< It and a peer, with their numbers of like events as amounts. The amount is the number of peers.
-  LateSender,      ///< The send and the receive of the process that cost most, with that as the first's amount.
-  CriticalPath,    ///< Its first and last events, its main process, and the events that end its longest stretches.
-  LongestChain,    ///< Its first and last events. The amount is its number of messages.
+  Overlap,       ///< A receive that is pending, and a call on a part of its buffer.
+  SharedBuffer,  ///< The same for a call on the very same buffer.
+  GpuBuffer,     ///< The MPI call, and the work on the GPU.
+  Buffering,     ///< The cycle.
+  Race,          ///< The receive, its send, and the other send.
+  OddProcess,    ///< It and a peer, with their numbers of like events as amounts. The amount is the number of peers.
+  LateSender,    ///< The send and the receive of the process that cost most, with that as the first's amount.
+  CriticalPath,  ///< Its first and last events, its main process, and the events that end its longest stretches.
+  LongestChain,  ///< Its first and last events. The amount is its number of messages.
 };
 
 /// An event, an unfinished call (perhaps with its event), or just a process.

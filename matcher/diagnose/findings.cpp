@@ -7,9 +7,7 @@ namespace clew::diagnose {
 namespace {
 
 /// How many of its parties tell one finding from another. A race is mended at its wildcard, whoever sends.
-size_t telling_parties(Fault fault, size_t all) {
-  return fault == Fault::Race || fault == Fault::RacesUndecided ? 1 : all;
-}
+size_t telling_parties(Fault fault, size_t all) { return fault == Fault::Race ? 1 : all; }
 
 }  // namespace
 
@@ -36,47 +34,57 @@ std::vector<Finding> Findings::sorted() && {
   return result;
 }
 
-Cases::Key Cases::key_of(const Case& found) const {
-  std::array<uint32_t, 3> classes{};
-  for (size_t i = 0; i < telling_parties(found.fault, classes.size()) && found.events[i] != no_event(); ++i) {
-    classes[i] = run_->view.class_id(found.events[i]).value + 1;
-  }
-  return {found.fault, found.doubtful, classes};
+void Cases::count(const Case& found, const std::array<uint32_t, 3>& classes) {
+  ++cases_.try_emplace({stretch_, found.fault, found.doubtful, classes}, Tally{found, 0}).first->second.count;
 }
 
-void Cases::add(const Case& found) { ++cases_.try_emplace(key_of(found), found, 0).first->second.second; }
+void Cases::add(const Case& found) {
+  std::array<uint32_t, 3> classes{};
+  for (size_t i = 0; i < telling_parties(found.fault, classes.size()) && found.events[i] != no_event(); ++i) {
+    classes[i] = run_->own.class_id(found.events[i]).value + 1;
+  }
+  count(found, classes);
+}
 
-void Cases::hand_over(Findings& findings) const {
-  for (const auto& [key, entry] : cases_) {
-    const auto& [first, count] = entry;
+void Cases::add(const Case& found, std::pair<ClassId, ClassId> classes) {
+  count(found, {classes.first.value + 1, classes.second.value + 1, 0});
+}
+
+void Cases::hand_over(const Run& run, const std::vector<Cases>& own, Findings& findings) {
+  struct Entry {
+    Key key;
+    Tally tally;
+  };
+  std::vector<Entry> entries;
+  for (const Cases& cases : own) {
+    for (const auto& [key, tally] : cases.cases_) entries.push_back({key, tally});
+  }
+  entries = ranks::gather_on_leader(run.team, std::move(entries));
+  std::ranges::stable_sort(entries, {}, &Entry::key);
+  for (const Entry& entry : entries) {
+    const auto& [first, count] = entry.tally;
     Finding finding{.fault = first.fault, .parties = {}, .count = count, .doubtful = first.doubtful};
     for (const EventId event : first.events) {
-      if (event != no_event()) finding.parties.push_back(run_->party(event));
+      if (event != no_event()) finding.parties.push_back(run.party(event));
     }
     findings.add(std::move(finding));
   }
 }
 
-std::vector<std::span<const Process>> shares_of(const Run& run) {
-  constexpr uint32_t most_shares = 64;
-  constexpr uint32_t least_events = 1 << 16;
-  const uint32_t wanted = std::max(run.view.event_count / most_shares, least_events);
-  std::vector<std::span<const Process>> shares;
-  for (std::span<const Process> rest = run.processes(); !rest.empty();) {
-    size_t size = 1;
-    while (size < rest.size() && rest[size].first.value - rest[0].first.value < wanted) ++size;
-    shares.push_back(rest.first(size));
-    rest = rest.subspan(size);
-  }
-  return shares;
+std::vector<Cases> cases_for(const Run& run, const std::vector<Stretch>& stretches) {
+  std::vector<Cases> cases;
+  cases.reserve(stretches.size());
+  for (const Stretch& stretch : stretches) cases.emplace_back(run, stretch.id);
+  return cases;
 }
 
-void scan_shares(const Run& run, Findings& findings,
-                 const std::function<void(std::span<const Process>, Cases&)>& scan) {
-  const std::vector<std::span<const Process>> shares = shares_of(run);
-  std::vector<Cases> found(shares.size(), Cases(run));
-  CpuExecutor().run_workers(shares.size(), [&](size_t share) { scan(shares[share], found[share]); });
-  for (const Cases& cases : found) cases.hand_over(findings);
+void scan_processes(const Run& run, Findings& findings, const std::function<void(const Process&, Cases&)>& scan) {
+  const std::vector<Stretch> stretches = own_stretches(run);
+  std::vector<Cases> found = cases_for(run, stretches);
+  CpuExecutor().run_workers(stretches.size(), [&](size_t index) {
+    for (const Process& process : stretches[index].processes) scan(process, found[index]);
+  });
+  Cases::hand_over(run, found, findings);
 }
 
 }  // namespace clew::diagnose

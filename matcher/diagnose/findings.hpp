@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "matcher/diagnose/run.hpp"
+#include "matcher/diagnose/stretches.hpp"
 
 namespace clew::diagnose {
 
@@ -31,28 +31,45 @@ class Cases {
     bool doubtful = false;
   };
 
-  explicit Cases(const Run& run) : run_(&run) {}
+  explicit Cases(const Run& run, StretchId stretch = {}) : run_(&run), stretch_(stretch) {}
 
   void add(Fault fault, EventId first, EventId second = no_event(), EventId third = no_event()) {
     add({fault, {first, second, third}});
   }
+  /// The events that tell it from other cases must be own ones.
   void add(const Case& found);
-  bool has_like(const Case& found) const { return cases_.contains(key_of(found)); }
-  void hand_over(Findings& findings) const;
+  /// For any two events, with their classes.
+  void add(const Case& found, std::pair<ClassId, ClassId> classes);
+
+  /// Gives the leader all members' cases, as if one thread had gone through each stretch.
+  static void hand_over(const Run& run, const std::vector<Cases>& own, Findings& findings);
 
  private:
-  using Key = std::tuple<Fault, bool, std::array<uint32_t, 3>>;
+  struct Key {
+    StretchId stretch;
+    Fault fault;
+    bool doubtful;
+    std::array<uint32_t, 3> classes;  ///< Each plus 1, or 0.
 
-  Key key_of(const Case& found) const;
+    friend auto operator<=>(const Key&, const Key&) = default;
+  };
+
+  struct Tally {
+    Case first;
+    uint64_t count;
+  };
+
+  void count(const Case& found, const std::array<uint32_t, 3>& classes);
 
   const Run* run_;
-  std::map<Key, std::pair<Case, uint64_t>> cases_;
+  StretchId stretch_;
+  std::map<Key, Tally> cases_;
 };
 
-/// The processes in stretches of about equal work, which do not depend on the number of threads.
-std::vector<std::span<const Process>> shares_of(const Run& run);
+/// One for each of the stretches.
+std::vector<Cases> cases_for(const Run& run, const std::vector<Stretch>& stretches);
 
-/// Calls `scan` for each share, on all threads.
-void scan_shares(const Run& run, Findings& findings, const std::function<void(std::span<const Process>, Cases&)>& scan);
+/// Calls `scan` for each own process, on all threads.
+void scan_processes(const Run& run, Findings& findings, const std::function<void(const Process&, Cases&)>& scan);
 
 }  // namespace clew::diagnose

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "matcher/diagnose/rules.hpp"
+#include "matcher/diagnose/streams.hpp"
 
 namespace clew::diagnose {
 namespace {
@@ -25,12 +26,13 @@ class GpuCheck {
     std::vector<Use> calls;
     for (EventId event = host.first; event.value < end_of(host); ++event.value) {
       const Family family = run_.operation(event).family;
-      const Kind kind = run_.view.kind(event);
+      const Kind kind = run_.own.kind(event);
       if ((family != Family::Message && family != Family::Collective) || kind == Kind::User) continue;
-      if (pointers_[0][event] <= 0 || bytes_[event] <= 0) continue;
+      if (buffers_[event] <= 0 || bytes_[event] <= 0) continue;
       calls.push_back({event, kind == Kind::Receive ? run_.posting(event).value_or(event) : event, event});
     }
     if (calls.empty()) return;
+    streams_ = Streams(run_, streams);
     const std::vector<Use> work = place_work(host, streams);
     check_copies(calls, work);
     std::ranges::stable_sort(calls, {}, &Use::from);
@@ -38,26 +40,30 @@ class GpuCheck {
   }
 
  private:
-  const std::string& op(EventId event) const { return run_.trace.text(run_.view.class_of(event).op); }
+  const std::string& op_of_work(EventId event) const { return run_.trace.text(streams_.class_of(event).op); }
+  int64_t bytes_of(const Use& work) const { return streams_.value(Streams::Bytes, work.event); }
 
   /// Follows the edges from `origin` through the streams, forwards or backwards. `edges` has where each has been
   /// reached.
   template <class Mark>
-  void spread(EventId origin, bool forwards, std::map<const Process*, uint32_t>& edges, Mark mark) const {
+  void spread(EventId origin, bool forwards, std::map<const Process*, EventNumber>& edges, Mark mark) const {
     std::vector<EventId> reached;
-    const auto follow = [&](EventId event) {
-      if (run_.operation(event).family != Family::Device || is_send(run_.view.kind(event)) != forwards) return;
-      run_.view.for_each_other_end(event, [&](EventId other) { reached.push_back(other); });
+    const auto follow = [&](ClassId id, int64_t link) {
+      const EventClass& type = run_.outline.classes[id.value];
+      if (run_.operation(id).family != Family::Device || is_send(type.kind) != forwards) return;
+      streams_.add_other_ends(type, link, reached);
     };
-    for (follow(origin); !reached.empty();) {
+    const bool is_paired = run_.own.class_of(origin).linkage == Linkage::Pair;
+    follow(run_.own.class_id(origin), is_paired ? run_.own.partner(origin).value : run_.own.group(origin).value);
+    while (!reached.empty()) {
       const EventId next = reached.back();
       reached.pop_back();
-      const auto edge = edges.find(&run_.view.process_of(next));
+      const auto edge = edges.find(&run_.processes()[run_.outline.process_index(next).value]);
       if (edge == edges.end()) continue;
-      for (uint32_t& at = edge->second; forwards ? at > next.value : at <= next.value;) {
+      for (EventNumber& at = edge->second; forwards ? at > next.value : at <= next.value;) {
         const EventId event{forwards ? --at : at++};
         mark(event);
-        follow(event);
+        follow(streams_.class_id(event), streams_.value(Streams::Links, event));
       }
     }
   }
@@ -65,16 +71,16 @@ class GpuCheck {
   /// The kernels and copies that follow some event of the host, in the order of those events. No order between host
   /// threads is recorded, so nothing can be said of the others.
   std::vector<Use> place_work(const Process& host, const std::vector<const Process*>& streams) const {
-    std::map<const Process*, uint32_t> futures;
-    std::map<const Process*, uint32_t> pasts;
+    std::map<const Process*, EventNumber> futures;
+    std::map<const Process*, EventNumber> pasts;
     for (const Process* stream : streams) {
       futures[stream] = end_of(*stream);
       pasts[stream] = stream->first.value;
     }
     std::vector<Use> work;
-    for (uint32_t end = end_of(host); end > host.first.value; --end) {
+    for (EventNumber end = end_of(host); end > host.first.value; --end) {
       spread({end - 1}, true, futures, [&](EventId event) {
-        if (run_.view.kind(event) == Kind::User) work.push_back({event, {end - 1}});
+        if (streams_.class_of(event).kind == Kind::User) work.push_back({event, {end - 1}});
       });
     }
     std::ranges::sort(work, {}, &Use::event);
@@ -92,7 +98,8 @@ class GpuCheck {
 
   bool report_if_parallel(const Use& call, const Use& work) {
     if (work.until < call.from) return false;
-    cases_.add({Fault::GpuBuffer, {call.event, work.event, no_event()}, !run_.trace.notes().missing_edges.empty()});
+    cases_.add({Fault::GpuBuffer, {call.event, work.event, no_event()}, !run_.trace.notes().missing_edges.empty()},
+               {run_.own.class_id(call.event), streams_.class_id(work.event)});
     return true;
   }
 
@@ -113,30 +120,30 @@ class GpuCheck {
     auto next = work.begin();
     for (const Use& call : calls) {
       for (; next != work.end() && next->from < call.from; ++next) {
-        for (const Values& pointer : pointers_) {
-          if (op(next->event) == "kernel" && pointer[next->event] > 0) last[pointer[next->event]] = &*next;
+        if (op_of_work(next->event) != "kernel") continue;
+        for (const Streams::Field field : {Streams::Buffer, Streams::Buffer2, Streams::Buffer3, Streams::Buffer4}) {
+          if (const int64_t pointer = streams_.value(field, next->event); pointer > 0) last[pointer] = &*next;
         }
       }
-      any_within(last, pointers_[0][call.event], size_of(call.event),
+      any_within(last, buffers_[call.event], size_of(call.event),
                  [&](const Use& kernel) { return report_if_parallel(call, kernel); });
     }
   }
 
   void paint(ByAddress& copies, int64_t start, const Use& copy) const {
     if (start <= 0) return;
-    for (auto entry = copies.lower_bound(start); entry != copies.end() && entry->first - start < bytes_[copy.event];) {
-      const bool is_covered = bytes_[entry->second->event] <= bytes_[copy.event] - (entry->first - start);
+    for (auto entry = copies.lower_bound(start); entry != copies.end() && entry->first - start < bytes_of(copy);) {
+      const bool is_covered = bytes_of(*entry->second) <= bytes_of(copy) - (entry->first - start);
       entry = is_covered ? copies.erase(entry) : std::next(entry);
     }
     copies[start] = &copy;
   }
 
   bool report_copy(const ByAddress& copies, const Use& call) {
-    const int64_t start = pointers_[0][call.event];
+    const int64_t start = buffers_[call.event];
     if (auto before = copies.lower_bound(start); before != copies.begin()) {
       --before;
-      if (start - before->first < bytes_[before->second->event] && report_if_parallel(call, *before->second))
-        return true;
+      if (start - before->first < bytes_of(*before->second) && report_if_parallel(call, *before->second)) return true;
     }
     return any_within(copies, start, size_of(call.event),
                       [&](const Use& copy) { return report_if_parallel(call, copy); });
@@ -149,35 +156,35 @@ class GpuCheck {
     auto next = work.begin();
     for (const Use& call : calls) {
       for (; next != work.end() && next->from < call.until; ++next) {
-        if ((op(next->event) != "memcpy" && op(next->event) != "memset") || bytes_[next->event] <= 0) continue;
-        paint(written, pointers_[0][next->event], *next);
-        paint(read, sources_[next->event], *next);
+        if ((op_of_work(next->event) != "memcpy" && op_of_work(next->event) != "memset") || bytes_of(*next) <= 0)
+          continue;
+        paint(written, streams_.value(Streams::Buffer, next->event), *next);
+        paint(read, streams_.value(Streams::Source, next->event), *next);
       }
-      if (!report_copy(written, call) && run_.view.kind(call.event) == Kind::Receive) report_copy(read, call);
+      if (!report_copy(written, call) && run_.own.kind(call.event) == Kind::Receive) report_copy(read, call);
     }
   }
 
   const Run& run_;
   Cases& cases_;
-  const std::array<Values, 4> pointers_{run_.values("buf"), run_.values("buf2"), run_.values("buf3"),
-                                        run_.values("buf4")};
-  const Values sources_ = run_.values("src"), bytes_ = run_.values("bytes"), datatypes_ = run_.values("datatype");
+  const Values buffers_ = run_.values("buf"), bytes_ = run_.values("bytes"), datatypes_ = run_.values("datatype");
+  Streams streams_;  ///< Of the host that is being checked.
 };
 
 }  // namespace
 
 void check_gpu_buffers(const Run& run, Findings& findings) {
   std::map<int64_t, std::vector<const Process*>> streams;
-  for (const Process& process : std::span(run.view.processes, run.view.process_count)) {
+  for (const Process& process : run.processes()) {
     if (run.is_stream(process)) streams[process.rank].push_back(&process);
   }
   if (streams.empty() || !run.values("buf").exist()) return;
-  Cases cases(run);
-  GpuCheck check(run, cases);
-  for (const Process& process : run.processes()) {
+  std::vector<Cases> cases{Cases(run)};
+  GpuCheck check(run, cases.front());
+  for (const Process& process : run.own.processes()) {
     if (streams.contains(process.rank) && !run.is_stream(process)) check.check(process, streams[process.rank]);
   }
-  cases.hand_over(findings);
+  Cases::hand_over(run, cases, findings);
 }
 
 }  // namespace clew::diagnose

@@ -315,6 +315,7 @@ class Hang {
 }  // namespace
 
 void check_hang(const Run& run, const Leftovers& leftovers, const Attendance& attendance, Findings& findings) {
+  if (!run.team.leads()) return;  // It reads the notes, and hardly any event.
   const Notes& notes = run.trace.notes();
   if (!notes.open_calls.empty() || !notes.failed_ranks.empty()) Hang(run, leftovers, attendance, findings).check();
 }

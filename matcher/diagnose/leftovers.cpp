@@ -33,17 +33,24 @@ bool is_nearer(std::optional<NearMiss::Difference> difference, const std::option
 }  // namespace
 
 Leftovers::Leftovers(const Run& run) : run_(run) {
-  if (run.has_class(is_leftover)) collect();
-  serve_open_receives();
+  if (run.has_class(is_leftover)) {
+    collect();
+    if (!run.team.is_alone()) send_to_leader();
+  }
+  if (run.team.leads()) serve_open_receives();
+}
+
+Envelope Leftovers::envelope_of(EventId event, const EventClass& type, Pid peer, int64_t comm, int64_t tag) const {
+  const Rank own{run_.outline.process_of(event).rank};
+  const Rank other = run_.rank_of(peer);
+  if (tag == absent) tag -= type.name.value;  // A log may have names in place of tags.
+  return is_send(type.kind) ? Envelope{other, comm, own, tag} : Envelope{own, comm, other, tag};
 }
 
 Envelope Leftovers::envelope_of(EventId event) const {
-  const EventClass& type = run_.view.class_of(event);
-  const Rank own{run_.view.process_of(event).rank};
-  const Rank peer = run_.rank_of({peers_[event]});
-  // A log may have names in place of tags.
-  const int64_t tag = tags_[event] != absent ? tags_[event] : absent - type.name.value;
-  return is_send(type.kind) ? Envelope{peer, comms_[event], own, tag} : Envelope{own, comms_[event], peer, tag};
+  const auto value = [&](AttributeId id) { return run_.trace.value(column::of(id), event); };
+  return envelope_of(event, run_.trace.class_of(event), {value(attribute::peer)}, value(attribute::comm),
+                     value(attribute::tag));
 }
 
 Envelope Leftovers::envelope_of(const OpenCall& call) const {
@@ -52,20 +59,44 @@ Envelope Leftovers::envelope_of(const OpenCall& call) const {
 }
 
 void Leftovers::collect() {
-  peers_ = run_.values("peer");
-  comms_ = run_.values("comm");
-  tags_ = run_.values("tag");
+  const Values peers = run_.values("peer");
+  const Values comms = run_.values("comm");
+  const Values tags = run_.values("tag");
   const Values cancelled = run_.values("cancelled");
-  for (EventId event{0}; event.value < run_.view.event_count; ++event.value) {
-    const EventClass& type = run_.view.class_of(event);
+  for (EventId event = run_.own.first(); run_.own.has(event); ++event.value) {
+    const EventClass& type = run_.own.class_of(event);
     if (!is_leftover(type, run_.operation(event)) || cancelled[event] == 1) continue;
-    if (is_send(type.kind)) {
-      channels_[envelope_of(event)].sends.push_back(event);
-    } else {
-      unsent_.push_back(event);
-      unserved_.try_emplace(envelope_of(event), run_.party(event));
+    const Envelope envelope = envelope_of(event, type, {peers[event]}, comms[event], tags[event]);
+    (is_send(type.kind) ? channels_[envelope].sends : unsent_).push_back({event, run_.own.class_id(event)});
+    if (!is_send(type.kind)) unserved_.try_emplace(envelope, run_.party(event));
+  }
+}
+
+void Leftovers::send_to_leader() {
+  ranks::Parcel sends;
+  for (const auto& [envelope, channel] : std::exchange(channels_, {})) sends.put(envelope).put_list(channel.sends);
+  for (ranks::Parcel& parcel : run_.team.tell_leader(std::move(sends))) {
+    while (!parcel.exhausted()) {
+      std::vector<End>& all = channels_[parcel.take<Envelope>()].sends;
+      std::ranges::copy(parcel.take_list<End>(), std::back_inserter(all));
     }
   }
+  ranks::Parcel receives;
+  for (const auto& [envelope, receive] : std::exchange(unserved_, {})) receives.put(envelope).put(*receive.event);
+  for (ranks::Parcel& parcel : run_.team.tell_leader(std::move(receives))) {
+    while (!parcel.exhausted()) {
+      const auto envelope = parcel.take<Envelope>();
+      unserved_.try_emplace(envelope, run_.party(parcel.take<EventId>()));
+    }
+  }
+  unsent_ = ranks::gather_on_leader(run_.team, std::move(unsent_));
+}
+
+std::vector<Leftovers::FirstSend> Leftovers::first_sends() const {
+  std::vector<FirstSend> firsts;
+  firsts.reserve(channels_.size());
+  for (const auto& [envelope, channel] : channels_) firsts.push_back({envelope, channel.sends.front().event});
+  return ranks::gather_on_all(run_.team, std::move(firsts));
 }
 
 // Which message a wildcard got is not known. It leaves those that other receives need, if it can.
@@ -102,14 +133,14 @@ void Leftovers::serve_open_receives() {
       unserved_.try_emplace(asked, Party{call->pid, {}, call});
       continue;
     }
-    served_[call] = channel->rest().front();
+    served_[call] = channel->rest().front().event;
     if (operation_named(call->op).family != Family::Probe) ++channel->taken;
   }
 }
 
 bool Leftovers::is_unwanted(EventId send) const {
   const auto channel = channels_.find(envelope_of(send));
-  return channel != channels_.end() && std::ranges::binary_search(channel->second.rest(), send);
+  return channel != channels_.end() && std::ranges::binary_search(channel->second.rest(), send, {}, &End::event);
 }
 
 std::optional<NearMiss> Leftovers::near_miss_of_send(const Party& send) const {
@@ -128,7 +159,7 @@ std::optional<NearMiss> Leftovers::near_miss_of_receive(const Party& receive) co
   for (const auto& [sent, channel] : channels_) {
     const auto difference = sole_difference(asked, sent);
     if (!channel.rest().empty() && is_nearer(difference, best))
-      best = {run_.party(channel.rest().front()), receive, *difference};
+      best = {run_.party(channel.rest().front().event), receive, *difference};
   }
   return best;
 }

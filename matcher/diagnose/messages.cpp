@@ -12,21 +12,33 @@ void compare_ends(const Run& run, Findings& findings) {
   const Values truncated = run.values("truncated");
   if (!bytes.exist() && !datatypes.exist() && !truncated.exist()) return;
   const Values uncertain = run.values("uncertain");
-  scan_shares(run, findings, [&](std::span<const Process> share, Cases& cases) {
-    for (EventId receive = share.front().first; receive.value < end_of(share.back()); ++receive.value) {
-      const EventClass& type = run.view.class_of(receive);
-      if (type.kind != Kind::Receive || type.linkage != Linkage::Pair || !run.operation(receive).is_message()) continue;
-      const EventId send = run.view.partner(receive);
-      const bool doubtful = uncertain[receive] == 1;
-      if (truncated[receive] == 1 || (bytes[receive] != absent && bytes[send] > bytes[receive] && !doubtful)) {
-        cases.add(Fault::Truncation, send, receive);
-      }
-      if (datatypes[send] == datatypes[receive] || bytes[send] == 0) continue;
-      if (const TypeFit fit = run.fit(datatypes[send], datatypes[receive]); fit != TypeFit::Fits) {
-        cases.add({Fault::TypeMismatch, {send, receive, no_event()}, doubtful || fit == TypeFit::AsBytes});
-      }
+  struct Sent {
+    int64_t bytes;
+    int64_t datatype;
+    ClassId type;
+  };
+  const std::vector<Stretch> stretches = own_stretches(run);
+  std::vector<Cases> found = cases_for(run, stretches);
+  const auto send_of = [&](EventId event) {
+    const EventClass& type = run.own.class_of(event);
+    const bool receives = type.kind == Kind::Receive && type.linkage == Linkage::Pair;
+    return receives && run.operation(event).is_message() ? run.own.partner(event) : no_event();
+  };
+  const auto describe = [&](EventId send) { return Sent{bytes[send], datatypes[send], run.own.class_id(send)}; };
+  const auto compare = [&](size_t stretch, EventId receive, EventId send, const Sent& sent) {
+    const bool doubtful = uncertain[receive] == 1;
+    const std::pair classes(sent.type, run.own.class_id(receive));
+    if (truncated[receive] == 1 || (bytes[receive] != absent && sent.bytes > bytes[receive] && !doubtful)) {
+      found[stretch].add({Fault::Truncation, {send, receive, no_event()}}, classes);
     }
-  });
+    if (sent.datatype == datatypes[receive] || sent.bytes == 0) return;
+    if (const TypeFit fit = run.fit(sent.datatype, datatypes[receive]); fit != TypeFit::Fits) {
+      found[stretch].add({Fault::TypeMismatch, {send, receive, no_event()}, doubtful || fit == TypeFit::AsBytes},
+                         classes);
+    }
+  };
+  scan_with_sources(run, stretches, send_of, describe, compare);
+  Cases::hand_over(run, found, findings);
 }
 
 /// By default MPI ends the job inside a receive that is too small, so that it never becomes an event.
@@ -50,11 +62,11 @@ void compare_unfinished_ends(const Run& run, const Leftovers& leftovers, Finding
 
 /// Counts the events by class, and reports the first of each.
 template <class NearMissOf>
-void report_lone_ends(const Run& run, Fault fault, const std::vector<EventId>& events, Findings& findings,
+void report_lone_ends(const Run& run, Fault fault, const std::vector<Leftovers::End>& ends, Findings& findings,
                       NearMissOf near_miss_of) {
   std::map<ClassId, std::pair<EventId, uint64_t>> by_class;
-  for (const EventId event : events) {
-    auto& [first, count] = by_class.try_emplace(run.view.class_id(event), event, 0).first->second;
+  for (const auto& [event, type] : ends) {
+    auto& [first, count] = by_class.try_emplace(type, event, 0).first->second;
     first = std::min(first, event);
     ++count;
   }
@@ -82,9 +94,10 @@ void report_requests(const Run& run, const Leftovers& leftovers, Findings& findi
 
 void check_messages(const Run& run, const Leftovers& leftovers, Findings& findings) {
   compare_ends(run, findings);
+  if (!run.team.leads()) return;
   compare_unfinished_ends(run, leftovers, findings);
   report_requests(run, leftovers, findings);
-  std::vector<EventId> lost;
+  std::vector<Leftovers::End> lost;
   for (const auto& [envelope, channel] : leftovers.channels()) {
     if (run.has_left(envelope.receiver)) lost.insert(lost.end(), channel.rest().begin(), channel.rest().end());
   }

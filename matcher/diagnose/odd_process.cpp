@@ -13,8 +13,9 @@ using CallId = Id<struct CallTag>;
 
 struct CallCount {
   CallId call;
-  uint32_t count;
+  EventNumber count;
   EventId first;
+  bool is_collective;
 };
 
 /// Sorted by call.
@@ -32,13 +33,14 @@ std::vector<Profile> profiles_of(const Run& run, const std::vector<const Process
   std::vector<Profile> profiles(processes.size());
   const CpuExecutor cpu;
   const auto count = [&](size_t begin, size_t end) {
-    std::vector<uint32_t> counts(ids.size());
-    const ColumnView classes = run.view.class_ids;
+    std::vector<EventNumber> counts(ids.size());
     for (size_t index = begin; index < end; ++index) {
       Profile& profile = profiles[index];
-      for (uint32_t event = processes[index]->first.value, last = end_of(*processes[index]); event < last; ++event) {
-        const CallId call = calls[classes[event]];
-        if (counts[call.value]++ == 0) profile.push_back({call, 0, {event}});
+      const EventNumber last = end_of(*processes[index]);
+      for (EventId event = processes[index]->first; event.value < last; ++event.value) {
+        const CallId call = calls[run.own.class_id(event).value];
+        if (counts[call.value]++ == 0)
+          profile.push_back({call, 0, event, run.operation(event).family == Family::Collective});
       }
       for (CallCount& entry : profile) entry.count = std::exchange(counts[entry.call.value], 0);
       std::ranges::sort(profile, {}, &CallCount::call);
@@ -48,21 +50,37 @@ std::vector<Profile> profiles_of(const Run& run, const std::vector<const Process
   return profiles;
 }
 
+std::vector<const Process*> main_threads(std::span<const Process> processes) {
+  std::vector<const Process*> threads;
+  for (const Process& process : processes) {
+    if (process.pid.value == process.rank) threads.push_back(&process);
+  }
+  return threads;
+}
+
+/// Gives the leader those of all main threads.
+std::vector<Profile> gather_profiles(const Run& run) {
+  ranks::Parcel own;
+  for (const Profile& profile : profiles_of(run, main_threads(run.own.processes()))) own.put_list(profile);
+  std::vector<Profile> profiles;
+  for (ranks::Parcel& parcel : run.team.tell_leader(std::move(own))) {
+    while (!parcel.exhausted()) profiles.push_back(parcel.take_list<CallCount>());
+  }
+  return profiles;
+}
+
 }  // namespace
 
 void find_odd_process(const Run& run, Findings& findings) {
-  std::vector<const Process*> ranks;
-  for (const Process& process : run.processes()) {
-    if (process.pid.value == process.rank) ranks.push_back(&process);
-  }
+  const std::vector<const Process*> ranks = main_threads(run.processes());
   if (ranks.size() < 3) return;
-  const std::vector<Profile> profiles = profiles_of(run, ranks);
+  const std::vector<Profile> profiles = gather_profiles(run);
+  if (!run.team.leads()) return;
   // The ranks of a run that was cut short have got unequally far.
   for (const bool by_number : {run.trace.data().complete, false}) {
     const auto same = [&](const CallCount& one, const CallCount& other) {
       // A member has more or fewer events in a collective, by its rank.
-      return one.call == other.call &&
-             (one.count == other.count || !by_number || run.operation(one.first).family == Family::Collective);
+      return one.call == other.call && (one.count == other.count || !by_number || one.is_collective);
     };
     const auto are_alike = [&](const Profile& one, const Profile& other) {
       return std::ranges::equal(one, other, same);

@@ -30,7 +30,7 @@ class OverlapCheck {
       if (posted_events_[event] >= 0) {
         if (const auto own = pending.find(buffers_[event]); own != pending.end() && own->second == event)
           pending.erase(own);
-      } else if (has_plain_buffer(event) && (is_send(run_.view.kind(event)) || run_.operation(event).blocks)) {
+      } else if (has_plain_buffer(event) && (is_send(run_.own.kind(event)) || run_.operation(event).blocks)) {
         is_clear(event, pending, cases);
       }
     }
@@ -44,7 +44,7 @@ class OverlapCheck {
     const Operation& operation = run_.operation(event);
     // In the other collectives a member's bytes need not begin at its buffer's address.
     const bool is_whole = operation.family == Family::Message ||
-                          (operation.blocks && operation.sizes == Sizes::Equal && run_.view.kind(event) != Kind::User);
+                          (operation.blocks && operation.sizes == Sizes::Equal && run_.own.kind(event) != Kind::User);
     return is_whole && buffers_[event] > 0 && bytes_[event] > 0 && run_.is_contiguous(datatypes_[event]);
   }
 
@@ -52,9 +52,9 @@ class OverlapCheck {
   /// belong to an earlier call.
   bool ends_exchange(EventId receive) const {
     const EventId send{receive.value - 1};
-    const EventClass& type = run_.view.class_of(receive);
+    const EventClass& type = run_.own.class_of(receive);
     return run_.operation(receive).exchanges && type.kind == Kind::Receive && run_.trace.text(type.op) == "sendrecv" &&
-           run_.view.kind(send) == Kind::Send && run_.view.class_of(send).op == type.op && durations_[receive] > 0 &&
+           run_.own.kind(send) == Kind::Send && run_.own.class_of(send).op == type.op && durations_[receive] > 0 &&
            durations_[send] == durations_[receive] && times_[receive] - durations_[receive] == times_[send] &&
            has_plain_buffer(send) && has_plain_buffer(receive);
   }
@@ -83,9 +83,7 @@ void check_overlaps(const Run& run, Findings& findings) {
   const auto exchanges = [](const EventClass&, const Operation& call) { return call.exchanges; };
   if (!run.values("posted_events").exist() && !run.has_class(exchanges)) return;
   const OverlapCheck check(run);
-  scan_shares(run, findings, [&](std::span<const Process> share, Cases& cases) {
-    for (const Process& process : share) check.scan(process, cases);
-  });
+  scan_processes(run, findings, [&](const Process& process, Cases& cases) { check.scan(process, cases); });
 }
 
 }  // namespace clew::diagnose

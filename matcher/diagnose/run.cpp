@@ -8,8 +8,12 @@ size_t Members::peers_of(Rank member) const {
   return is_inter() && std::ranges::binary_search(groups[0], member) ? 1 : 0;
 }
 
-Run::Run(const Trace& source)
-    : trace(source), view(source.view({column::links})), posted_events_(values("posted_events")) {
+Run::Run(const Trace& source, ranks::Team& its_team)
+    : trace(source),
+      team(its_team),
+      outline(source.outline()),
+      own(source, its_team),
+      posted_events_(values("posted_events")) {
   for (const EventClass& type : trace.data().classes) operations_.push_back(operation_named(trace.text(type.op)));
   std::set<Rank> ranks;
   for (const Process& process : processes()) ranks.insert({process.rank});
@@ -26,7 +30,7 @@ Run::Run(const Trace& source)
 Values Run::values(std::string_view attribute) const {
   const std::optional<AttributeId> id = trace.find_attribute(attribute);
   if (!id || trace.data().attributes[id->value].values.width == 0) return {};
-  return {trace.view({column::of(*id)}).attributes[id->value]};
+  return own.values(*id);
 }
 
 Party Run::party(const OpenCall& call) const {
@@ -37,12 +41,12 @@ Party Run::party(const OpenCall& call) const {
       value_of(call, "receiving") == 1) {
     return party;
   }
-  const Party last{call.pid, EventId{static_cast<uint32_t>(end_of(*process) - 1 - since)}};
+  const Party last{call.pid, EventId{static_cast<EventNumber>(end_of(*process) - 1 - since)}};
   const auto agrees = [&](const char* attribute) {
     return value_of(trace, last, attribute) == value_of(call, attribute);
   };
-  if (view.kind(*last.event) != Kind::Receive && op_of(trace, last) == call.op && agrees("comm") && agrees("tag") &&
-      agrees("collective")) {
+  if (trace.class_of(*last.event).kind != Kind::Receive && op_of(trace, last) == call.op && agrees("comm") &&
+      agrees("tag") && agrees("collective")) {
     party.event = last.event;
   }
   return party;
@@ -50,13 +54,13 @@ Party Run::party(const OpenCall& call) const {
 
 std::optional<EventId> Run::posting(EventId receive) const {
   if (const int64_t between = posted_events_[receive]; between >= 0) {
-    if (between > view.predecessor_count(receive)) return std::nullopt;
-    return EventId{static_cast<uint32_t>(receive.value - between)};
+    if (between > outline.predecessor_count(receive)) return std::nullopt;
+    return EventId{static_cast<EventNumber>(receive.value - between)};
   }
   const Operation& call = operation(receive);
   if (!call.blocks) return std::nullopt;
   const EventId before{receive.value - 1};
-  const bool with_send = call.exchanges && view.predecessor_count(receive) != 0 && is_send(view.kind(before)) &&
+  const bool with_send = call.exchanges && outline.predecessor_count(receive) != 0 && is_send(own.kind(before)) &&
                          operation(before).exchanges;
   return with_send ? before : receive;
 }

@@ -6,20 +6,13 @@
 
 #include "matcher/diagnose/finding.hpp"
 #include "matcher/diagnose/operations.hpp"
+#include "matcher/diagnose/own_events.hpp"
+#include "matcher/ranks/gather.hpp"
 
 namespace clew::diagnose {
 
+/// Of the recorded run. Those of the team that diagnoses it are called members here.
 using Rank = Id<struct RankTag, int64_t>;
-
-inline uint32_t end_of(const Process& process) { return process.first.value + process.event_count; }
-
-/// An attribute of every event.
-struct Values {
-  ColumnView column;
-
-  int64_t operator[](EventId event) const { return column[event.value]; }
-  bool exist() const { return column.width != 0; }
-};
 
 struct Members {
   std::vector<std::vector<Rank>> groups;  ///< Each is sorted. There are two in an intercommunicator.
@@ -32,26 +25,36 @@ struct Members {
 
 enum class TypeFit : uint8_t { Fits, AsBytes, Differs };
 
+/// As one member of a team sees it. Whatever reads a column takes own events only, but for `party`.
 class Run {
  public:
-  explicit Run(const Trace& source);
+  Run(const Trace& source, ranks::Team& its_team);
 
   const Trace& trace;
-  /// It has the links.
-  const TraceView& view;
+  ranks::Team& team;
+  /// It says where any event stands.
+  const TraceView& outline;
+  const OwnEvents own;
 
   std::span<const Process> processes() const { return trace.data().processes; }
-  /// Unpacks the column.
+  ProcessIndex index_of(const Process& process) const { return {static_cast<uint32_t>(&process - processes().data())}; }
+  /// Unpacks the own part of the column.
   Values values(std::string_view attribute) const;
   const Operation& operation(ClassId type) const { return operations_[type.value]; }
-  const Operation& operation(EventId event) const { return operation(view.class_id(event)); }
+  const Operation& operation(EventId event) const { return operation(own.class_id(event)); }
   /// Whether `test(class, operation)` holds for some class. If not, a rule need not look at any event.
   template <class Test>
   bool has_class(Test test) const {
     for (uint32_t type = 0; type < operations_.size(); ++type) {
-      if (test(view.classes[type], operations_[type])) return true;
+      if (test(outline.classes[type], operations_[type])) return true;
     }
     return false;
+  }
+
+  /// Gives `describe(event)` for each, from the member that has it. The whole team calls it.
+  template <class Describe>
+  auto ask_owners(const std::vector<EventId>& events, Describe describe) const {
+    return ranks::ask(team, events, [&](EventId event) { return own.owner(event); }, describe);
   }
 
   Party party(EventId event) const { return party_of(trace, event); }
@@ -60,7 +63,7 @@ class Run {
   /// The event before which a receive was posted. Nothing if the trace does not say.
   std::optional<EventId> posting(EventId receive) const;
 
-  Rank rank_of(Pid pid) const { return {view.rank_of(pid)}; }
+  Rank rank_of(Pid pid) const { return {outline.rank_of(pid)}; }
   bool is_stream(const Process& process) const;
   /// It will communicate no more, and that was its own choice.
   bool has_left(Rank rank) const;

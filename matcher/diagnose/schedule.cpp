@@ -2,83 +2,35 @@
 
 #include <unordered_map>
 
-#include "store/base/cpu_executor.hpp"
+#include "matcher/diagnose/stretches.hpp"
 
 namespace clew::diagnose {
 
-std::optional<EventId> event_after_send(const Run& run, EventId send, Values completed_events) {
-  const Operation& call = run.operation(send);
-  const uint32_t later_events = run.view.process_end(send) - send.value - 1;
-  int64_t between = call.blocks ? 0 : completed_events[send];
-  if (const EventId next{send.value + 1}; call.exchanges && later_events != 0) {
-    between = run.view.kind(next) == Kind::Receive && run.operation(next).exchanges ? 1 : 0;
-  }
-  if (between < 0 || between >= later_events) return std::nullopt;
-  return EventId{static_cast<uint32_t>(send.value + 1 + between)};
-}
-
-Holds list_holds(const Run& run, SendMode least) {
-  const auto can_hold = [&](const EventClass& type, const Operation& call) {
-    return is_send(type.kind) && type.linkage != Linkage::None && call.mode >= least;
-  };
-  if (!run.has_class(can_hold)) return {};
-  const Values completed_events = run.values("completed_events");
-  const Values requests = run.values("req");
-  Holds all(run.view.process_count);
-  CpuExecutor().run_workers(all.size(), [&](size_t index) {
-    const Process& process = run.processes()[index];
-    if (run.is_stream(process)) return;
-    std::vector<Hold>& holds = all[index];
-    std::unordered_map<int64_t, EventId> open;  // With `record --requests`, a `U_complete` ends each.
-    for (EventId event = process.first; event.value < end_of(process); ++event.value) {
-      const EventClass& type = run.view.class_of(event);
-      if (can_hold(type, run.operation(event))) {
-        if (const std::optional<EventId> after = event_after_send(run, event, completed_events)) {
-          holds.push_back({*after, event});
-        } else if (requests[event] != absent) {
-          open[requests[event]] = event;
-        }
-      } else if (type.kind == Kind::User && !open.empty() && run.trace.text(type.op) == "complete") {
-        if (const auto send = open.extract(requests[event])) holds.push_back({event, send.mapped()});
-      }
-    }
-    const auto order = [&](const Hold& hold) { return std::pair(hold.before, !run.operation(hold.send).blocks); };
-    if (!std::ranges::is_sorted(holds, {}, order)) std::ranges::sort(holds, {}, order);
-  });
-  return all;
-}
+struct Schedule::Standing {
+  ProcessIndex process;
+  Stop stop;
+  EventId awaited;  ///< Some event of the process for which it waits.
+  GroupId group;    ///< Where `awaited` is yet to be found.
+};
 
 Schedule::Schedule(const Run& run, const Holds& holds)
-    : run_(run), view_(run.view), lifted_(run.trace.data().classes.size()), unfinished_(view_.process_count) {
-  for (ProcessIndex index{0}; index.value < view_.process_count; ++index.value) {
-    const Process& process = view_.processes[index.value];
-    runners_.push_back({process.first, process.first, end_of(process), moment(process.first), {}});
-    if (!holds.empty()) runners_.back().holds = holds[index.value];
-    ready_.push_back(index);
+    : run_(run),
+      own_(run.own),
+      round_(run.team.is_alone() ? SIZE_MAX : Onlooker::turn),
+      unrun_(run.outline.group_count),
+      lifted_(run.trace.data().classes.size()),
+      unfinished_(own_.processes().size()) {
+  for (const Process& process : run.processes())
+    runners_.push_back({process.first, process.first, end_of(process), moment(process.first)});
+  for (size_t index = 0; index < own_.processes().size(); ++index) {
+    ready_.push_back(run.index_of(own_.processes()[index]));
+    if (!holds.empty()) runners_[ready_.back().value].holds = holds[index];
   }
-  unrun_.reserve(view_.group_count);
-  for (uint32_t group = 0; group < view_.group_count; ++group)
-    unrun_.push_back(view_.groups.size({group}, Side::Sources));
-}
-
-bool Schedule::pass_holds(ProcessIndex process, Runner& runner) {
-  for (; !runner.holds.empty() && runner.holds.front().before == runner.next; runner.holds = runner.holds.subspan(1)) {
-    const EventId send = runner.holds.front().send;
-    if (lifted_[view_.class_id(send).value]) {
-      runner.targets.clear();
-      continue;
-    }
-    if (!run_.operation(send).blocks) runner.clock = moment(runner.next) + send_returned;
-    if (runner.targets.empty())
-      view_.for_each_other_end(send, [&](EventId target) { runner.targets.push_back(target); });
-    for (; !runner.targets.empty(); runner.targets.pop_back()) {
-      const EventId target = runner.targets.back();
-      const std::optional<EventId> posting = run_.posting(target);
-      const Moment within = run_.operation(target).blocks ? requests_completed : send_returned;
-      if (posting && !has_come(process, target, moment(*posting) + within)) return false;
-    }
-  }
-  return true;
+  fold_groups(
+      run, [&](GroupId group) { return own_.member_count(group, Side::Sources); },
+      [&, own = run.team.rank()](GroupId group, const std::vector<EventNumber>& counts) {
+        unrun_[group.value] = {counts[own.value], static_cast<uint32_t>(counts.size() - std::ranges::count(counts, 0))};
+      });
 }
 
 void Schedule::stop(ProcessIndex process, Runner& awaited, Moment until) {
@@ -87,19 +39,32 @@ void Schedule::stop(ProcessIndex process, Runner& awaited, Moment until) {
   std::push_heap(awaited.waiters.begin(), awaited.waiters.end());
 }
 
-void Schedule::finish(Runner& runner) {
-  runner.clock = UINT64_MAX;
-  --unfinished_;
+void Schedule::end_turn(ProcessIndex process, Runner& runner, Moment clock_before) {
+  if (runner.next.value == runner.end) {
+    runner.clock = UINT64_MAX;
+    --unfinished_;
+  } else if (!runner.stopped) {
+    ready_.push_back(process);
+  }
+  if (runner.clock != clock_before && !std::exchange(runner.has_news, true)) moved_.push_back(process);
+  wake_waiters(runner);
+}
+
+void Schedule::end_own_sources(GroupId group) {
+  if (!run_.team.is_alone()) sent_.push_back(group);
+  end_sources_of_a_member(group);
+}
+
+void Schedule::end_sources_of_a_member(GroupId group) {
+  if (--unrun_[group.value].members != 0) return;
+  own_.for_each_member(group, Side::Targets, [&](EventId target) {
+    const ProcessIndex process = run_.outline.process_index(target);
+    if (runners_[process.value].next == target) wake(process);
+  });
 }
 
 void Schedule::wake(ProcessIndex process) {
   if (std::exchange(runners_[process.value].stopped, false)) ready_.push_back(process);
-}
-
-void Schedule::wake_targets(EventId send) {
-  view_.for_each_other_end(send, [&](EventId target) {
-    if (const ProcessIndex process = view_.process_index(target); runners_[process.value].next == target) wake(process);
-  });
 }
 
 void Schedule::wake_waiters(Runner& runner) {
@@ -110,32 +75,93 @@ void Schedule::wake_waiters(Runner& runner) {
   }
 }
 
-std::vector<Schedule::Stop> Schedule::circle() const {
-  std::vector<Stop> path;
-  std::unordered_map<const Runner*, ptrdiff_t> seen;
-  const auto runner_of = [&](EventId event) { return &runners_[view_.process_index(event).value]; };
-  const Runner* runner = &*std::ranges::find(runners_, true, &Runner::stopped);
-  while (seen.try_emplace(runner, path.size()).second) {
-    const bool held = !runner->targets.empty();
-    path.push_back({held ? runner->holds.front().send : runner->next, held});
-    if (held) {
-      runner = runner_of(runner->targets.back());
-      continue;
+void Schedule::put_news(ranks::Parcels& outgoing) {
+  std::vector<Progress> progress;
+  progress.reserve(moved_.size());
+  for (const ProcessIndex process : moved_) {
+    progress.push_back({process, runners_[process.value].clock});
+    runners_[process.value].has_news = false;
+  }
+  for (ranks::Parcel& parcel : outgoing) parcel.put(!ready_.empty()).put_list(progress).put_list(sent_);
+  moved_.clear();
+  sent_.clear();
+}
+
+bool Schedule::take_news(ranks::Rank sender, ranks::Parcel& news) {
+  const bool has_more = news.take<bool>();
+  const std::vector<Progress> progress = news.take_list<Progress>();
+  const std::vector<GroupId> groups = news.take_list<GroupId>();
+  if (sender != run_.team.rank()) {
+    for (const auto& [process, clock] : progress) {
+      runners_[process.value].clock = clock;
+      wake_waiters(runners_[process.value]);
     }
-    view_.for_each_other_end(path.back().event, [&](EventId source) {
-      if (runner_of(source)->next <= source) runner = runner_of(source);
+    for (const GroupId group : groups) end_sources_of_a_member(group);
+  }
+  return has_more || !progress.empty();
+}
+
+/// Of all stopped processes, ascending. A group's receive waits for the last of its sources that have not run.
+std::vector<Schedule::Standing> Schedule::standings() const {
+  std::vector<Standing> all;
+  for (ProcessIndex process{0}; process.value < runners_.size(); ++process.value) {
+    const Runner& runner = runners_[process.value];
+    if (!runner.stopped) continue;
+    const bool held = runner.is_held();
+    const EventId event = held ? runner.holds.front().send : runner.next;
+    Standing& standing = all.emplace_back(Standing{process, {event, own_.class_id(event), held}, no_event(), {}});
+    if (held) {
+      standing.awaited = runner.holds.front().posting.before;
+    } else if (own_.class_of(event).linkage == Linkage::Pair) {
+      standing.awaited = own_.partner(event);
+    } else {
+      standing.group = own_.group(event);
+    }
+  }
+  all = ranks::gather_on_all(run_.team, std::move(all));
+
+  std::map<GroupId, EventId> last_sources;
+  for (const Standing& standing : all) {
+    if (standing.awaited == no_event()) last_sources[standing.group] = no_event();
+  }
+  struct Source {
+    GroupId group;
+    EventId event;
+  };
+  std::vector<Source> unrun;
+  for (const auto& entry : last_sources) {
+    own_.for_each_member(entry.first, Side::Sources, [&](EventId source) {
+      if (runners_[run_.outline.process_index(source).value].next > source) return;
+      if (!unrun.empty() && unrun.back().group == entry.first) unrun.pop_back();
+      unrun.push_back({entry.first, source});
     });
   }
-  return {path.begin() + seen.at(runner), path.end()};
+  for (const auto& [group, event] : ranks::gather_on_all(run_.team, std::move(unrun))) last_sources[group] = event;
+  for (Standing& standing : all) {
+    if (standing.awaited == no_event()) standing.awaited = last_sources[standing.group];
+  }
+  return all;
+}
+
+std::vector<Schedule::Stop> Schedule::circle() const {
+  const std::vector<Standing> all = standings();
+  std::vector<Stop> path;
+  std::unordered_map<const Standing*, ptrdiff_t> seen;
+  const Standing* standing = all.data();
+  while (seen.try_emplace(standing, path.size()).second) {
+    path.push_back(standing->stop);
+    standing = &*std::ranges::lower_bound(all, run_.outline.process_index(standing->awaited), {}, &Standing::process);
+  }
+  return {path.begin() + seen.at(standing), path.end()};
 }
 
 void Schedule::lift(const std::vector<Stop>& circle) {
   for (const Stop& at : circle) {
-    if (at.held) lifted_[view_.class_id(at.event).value] = true;
+    if (at.held) lifted_[at.type.value] = true;
   }
   for (ProcessIndex process{0}; process.value < runners_.size(); ++process.value) {
     const Runner& runner = runners_[process.value];
-    if (!runner.targets.empty() && lifted_[view_.class_id(runner.holds.front().send).value]) wake(process);
+    if (runner.is_held() && lifted_[own_.class_id(runner.holds.front().send).value]) wake(process);
   }
 }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "matcher/diagnose/rules.hpp"
-#include "matcher/diagnose/schedule.hpp"
-#include "store/base/cpu_executor.hpp"
 #include "store/trace/numbering.hpp"
 
 namespace clew::diagnose {
@@ -14,20 +12,25 @@ constexpr size_t most_listed = 3;
 /// Of the critical path's length: less is not worth a line.
 constexpr double least_share = 0.01;
 
-/// A sum of times, and the events of its largest term.
+/// A sum of times, and the events of its largest term. The order of adding does not matter.
 struct Cost {
-  double total = 0;
+  uint64_t total = 0;
   uint64_t count = 0;
-  double largest = -1;
+  int64_t largest = -1;
+  uint64_t turn = 0;  ///< Of equal terms, the one with the lowest counts as the largest.
   EventId event{};
   EventId source{};
 
   void add(const Cost& other) {
-    total += other.total;
+    total += std::min(other.total, UINT64_MAX - total);
     count += other.count;
-    if (other.largest > largest) std::tie(largest, event, source) = std::tie(other.largest, other.event, other.source);
+    if (other.largest < largest || (other.largest == largest && other.turn >= turn)) return;
+    std::tie(largest, turn, event, source) = std::tie(other.largest, other.turn, other.event, other.source);
   }
-  void add(double time, EventId at, EventId from = {}) { add({time, 1, time, at, from}); }
+  void add(int64_t time, uint64_t its_turn, EventId at, EventId from = {}) {
+    add({static_cast<uint64_t>(time), 1, time, its_turn, at, from});
+  }
+  double amount() const { return static_cast<double>(total); }
 };
 
 struct Lateness {
@@ -44,35 +47,126 @@ struct LatenessHash {
   }
 };
 
+template <class Key>
+struct Charge {
+  Key key;
+  Cost cost;
+};
+
+/// Gives the leader the sums of all members' charges.
+template <class Key>
+std::map<Key, Cost> add_up(const Run& run, std::vector<Charge<Key>> charges) {
+  std::map<Key, Cost> sums;
+  for (const auto& [key, cost] : ranks::gather_on_leader(run.team, std::move(charges))) sums[key].add(cost);
+  return sums;
+}
+
+template <class Key>
+std::map<Key, Cost> add_up_table(const Run& run, const std::vector<Cost>& costs) {
+  std::vector<Charge<Key>> charges;
+  for (Key key{0}; key.value < costs.size(); ++key.value) {
+    if (costs[key.value].count != 0) charges.push_back({key, costs[key.value]});
+  }
+  return add_up(run, std::move(charges));
+}
+
+/// An event and its time. Of several at one time, the first offered stays.
+struct Latest {
+  EventId event = no_event();
+  int64_t time = 0;
+
+  void offer(const Latest& other) {
+    if (other.event != no_event() && (event == no_event() || other.time > time)) *this = other;
+  }
+  static Latest of(const std::vector<Latest>& all) {
+    Latest latest;
+    for (const Latest& other : all) latest.offer(other);
+    return latest;
+  }
+};
+
 class Timing {
  public:
-  Timing(const Run& run, Findings& findings) : run_(run), findings_(findings), last_sources_(run.view.group_count) {
-    CpuExecutor().for_each(last_sources_.size(), [&](size_t group) {
-      EventId last = no_event();
-      run.view.groups.for_each_member({static_cast<uint32_t>(group)}, Side::Sources, [&](EventId source) {
-        if (last == no_event() || times_[source] > times_[last]) last = source;
-      });
-      last_sources_[group] = last;
+  Timing(const Run& run, Findings& findings) : run_(run), findings_(findings), last_sources_(run.outline.group_count) {
+    const auto own_last = [&](GroupId group) {
+      Latest last;
+      run.own.for_each_member(group, Side::Sources, [&](EventId source) { last.offer({source, times_[source]}); });
+      return last;
+    };
+    fold_groups(run, own_last, [&](GroupId group, const std::vector<Latest>& lasts) {
+      last_sources_[group.value] = Latest::of(lasts).event;
     });
   }
 
-  void report_late_senders(double length) const {
-    if (!durations_.exist()) return;
-    const std::vector<std::span<const Process>> shares = shares_of(run_);
-    std::vector<std::map<Lateness, Cost>> found(shares.size());
-    CpuExecutor().run_workers(shares.size(), [&](size_t share) { found[share] = waits_in(shares[share]); });
-    std::map<Lateness, Cost> by_sender;
-    for (const std::map<Lateness, Cost>& costs : found) {
-      for (const auto& [key, cost] : costs) by_sender[key].add(cost);
+  void report() {
+    const std::map<Lateness, Cost> waits = measure_waits();
+    report_late_senders(waits, report_critical_path());
+  }
+
+ private:
+  struct Sending {
+    int64_t time;
+    ClassId type;
+  };
+
+  /// It goes back along the critical path.
+  struct Walker {
+    EventId at;
+    int64_t time;
+    EventId from = no_event();
+    ClassId from_type{};
+    uint64_t turn = 0;
+  };
+
+  /// Also fills `awaits_foreign_`.
+  std::map<Lateness, Cost> measure_waits() {
+    if (!durations_.exist() && run_.team.is_alone()) return {};
+    if (!run_.team.is_alone()) awaits_foreign_ = CpuExecutor().zeroed<uint64_t>(words_for(run_.own.count()));
+    struct alignas(64) Waits {
+      Numbering<Lateness, Id<struct LatenessTag>, LatenessHash> keys;
+      std::vector<Cost> costs;
+      EventNumber process_end = 0;
+      int64_t counted_until = 0;  ///< The receives of one wait share its time.
+    };
+    const std::vector<Stretch> stretches = own_stretches(run_);
+    std::vector<Waits> found(stretches.size());
+    const auto count = [&](size_t stretch, EventId event, EventId source, const Sending& sending) {
+      if (!run_.own.has(source) && sending.time >= time_ready(event))
+        set_shared_bit(awaits_foreign_.data(), run_.own.offset(event));
+      if (durations_[event] < 0 || times_[event] < 0) return;
+      Waits& waits = found[stretch];
+      if (event.value >= waits.process_end) {
+        waits.process_end = run_.outline.process_end(event);
+        waits.counted_until = 0;
+      }
+      const int64_t began = std::max(times_[event] - durations_[event], waits.counted_until);
+      const int64_t sent = std::min(sending.time, times_[event]);
+      if (sent <= began) return;
+      waits.counted_until = sent;
+      const auto key = waits.keys.number({sending.type, run_.own.class_id(event), run_.outline.process_index(source)});
+      waits.costs.resize(waits.keys.size());
+      waits.costs[key.value].add(sent - began, event.value, event, source);
+    };
+    scan_with_sources(
+        run_, stretches, [&](EventId event) { return last_source(event); },
+        [&](EventId source) { return Sending{time_sent(source), run_.own.class_id(source)}; }, count);
+    std::vector<Charge<Lateness>> charges;
+    for (const Waits& waits : found) {
+      for (size_t key = 0; key < waits.costs.size(); ++key)
+        charges.push_back({waits.keys.keys()[key], waits.costs[key]});
     }
+    return add_up(run_, std::move(charges));
+  }
+
+  void report_late_senders(const std::map<Lateness, Cost>& waits, double length) const {
     std::map<std::pair<ClassId, ClassId>, Finding> by_sites;
-    for (const auto& [key, cost] : by_sender) {
+    for (const auto& [key, cost] : waits) {
       Finding& finding = by_sites.try_emplace({key.send, key.receive}, Finding{Fault::LateSender, {}, 0}).first->second;
-      finding.amount += cost.total;
+      finding.amount += cost.amount();
       finding.count += cost.count;
-      if (!finding.parties.empty() && finding.parties[0].amount >= cost.total) continue;
+      if (!finding.parties.empty() && finding.parties[0].amount >= cost.amount()) continue;
       finding.parties = {run_.party(cost.source), run_.party(cost.event)};
-      finding.parties[0].amount = cost.total;
+      finding.parties[0].amount = cost.amount();
     }
 
     for (size_t listed = 0; listed < most_listed && !by_sites.empty(); ++listed) {
@@ -82,143 +176,98 @@ class Timing {
     }
   }
 
-  /// Goes back from the last event, and over to the sender wherever a receive had to wait. Returns the path's length.
+  /// Goes back from the last event, and over to the sender wherever a receive had to wait. The leader gets the path's
+  /// length.
   double report_critical_path() const {
-    EventId last = no_event();
-    for (const Process& process : run_.processes()) {
-      const EventId own{end_of(process) - 1};
-      if (process.event_count != 0 && (last == no_event() || times_[own] > times_[last])) last = own;
+    Latest last;
+    for (const Process& process : run_.own.processes()) {
+      if (const EventId own{end_of(process) - 1}; process.event_count != 0) last.offer({own, times_[own]});
     }
+    last = Latest::of(ranks::gather_on_all(run_.team, std::vector{last}));
     std::vector<Cost> by_class(run_.trace.data().classes.size());
-    std::vector<double> by_process(run_.view.process_count);
-    Finding path{Fault::CriticalPath, {}};
-    EventId event = last;
-    for (int64_t time = times_[last];;) {
-      const bool is_first = run_.view.predecessor_count(event) == 0;
-      EventId before = last_source(event);
-      const int64_t ready = durations_[event] >= 0 && times_[event] >= 0 ? times_[event] - durations_[event]
-                            : is_first                                   ? absent
-                                                                         : end_time({event.value - 1});
-      if (before == no_event() || time_sent(before) < ready) {
-        if (is_first) break;
-        before = {event.value - 1};
+    std::vector<Cost> by_process(run_.outline.process_count);
+    const Walker first = walk(run_, Walker{last.event, last.time}, [&](Walker& walker) {
+      const EventId event = walker.at;
+      if (times_[event] >= 0 && times_[event] < walker.time) {
+        const int64_t passed = std::exchange(walker.time, times_[event]) - times_[event];
+        const int64_t working = std::min(passed, end_time(event) - walker.time);
+        by_class[run_.own.class_id(event).value].add(working, walker.turn++, event);
+        by_class[walker.from_type.value].add(passed - working, walker.turn++, walker.from);
+        by_process[run_.outline.process_index(walker.from).value].add(passed, 0, {});
       }
-      if (times_[before] >= 0 && times_[before] < time) {
-        const auto passed = static_cast<double>(std::exchange(time, times_[before]) - times_[before]);
-        const double working = std::min(passed, static_cast<double>(end_time(before) - time));
-        by_class[run_.view.class_id(before).value].add(working, before);
-        by_class[run_.view.class_id(event).value].add(passed - working, event);
-        by_process[run_.view.process_index(event).value] += passed;
-        path.amount += passed;
-      }
-      event = before;
-    }
-    if (path.amount == 0) return 0;
-    const auto main = std::ranges::max_element(by_process);
-    path.parties = {
-        run_.party(event), run_.party(last), {run_.processes()[main - by_process.begin()].pid, {}, nullptr, *main}};
-    for (size_t listed = 0; listed < most_listed; ++listed) {
-      const Cost cost = std::exchange(*std::ranges::max_element(by_class, {}, &Cost::total), {});
-      if (listed != 0 && cost.total < least_share * path.amount) break;
+      const EventId before = cause_of(event);
+      if (before != no_event()) walker = {before, walker.time, event, run_.own.class_id(event), walker.turn};
+      return before != no_event();
+    });
+    std::map<ClassId, Cost> classes = add_up_table<ClassId>(run_, by_class);
+    const std::map<ProcessIndex, Cost> processes = add_up_table<ProcessIndex>(run_, by_process);
+    if (processes.empty()) return 0;
+
+    const auto total = [](const auto& entry) { return entry.second.total; };
+    const auto& [main, spent] = *std::ranges::max_element(processes, {}, total);
+    Finding path{.fault = Fault::CriticalPath,
+                 .parties = {run_.party(first.at),
+                             run_.party(last.event),
+                             {run_.processes()[main.value].pid, {}, nullptr, spent.amount()}},
+                 .amount = static_cast<double>(last.time - first.time)};
+    for (size_t listed = 0; listed < most_listed && !classes.empty(); ++listed) {
+      const Cost cost = classes.extract(std::ranges::max_element(classes, {}, total)).mapped();
+      if (listed != 0 && cost.amount() < least_share * path.amount) break;
       path.parties.push_back(run_.party(cost.event));
-      path.parties.back().amount = cost.total;
+      path.parties.back().amount = cost.amount();
     }
     findings_.add(path);
     return path.amount;
   }
 
- private:
+  /// The event before it on the critical path, or `no_event()`.
+  EventId cause_of(EventId event) const {
+    if (const EventId source = last_source(event); source != no_event()) {
+      const bool waited = run_.own.has(source) ? time_sent(source) >= time_ready(event)
+                                               : has_bit(awaits_foreign_.data(), run_.own.offset(event));
+      if (waited) return source;
+    }
+    return run_.outline.predecessor_count(event) == 0 ? no_event() : EventId{event.value - 1};
+  }
+
+  /// When its process began to wait for a receive.
+  int64_t time_ready(EventId event) const {
+    if (durations_[event] >= 0 && times_[event] >= 0) return times_[event] - durations_[event];
+    return run_.outline.predecessor_count(event) == 0 ? absent : end_time({event.value - 1});
+  }
+
   /// A kernel, or any other user event, lasts beyond its time.
   int64_t end_time(EventId event) const {
-    const bool lasts = run_.view.kind(event) == Kind::User && times_[event] >= 0;
+    const bool lasts = run_.own.kind(event) == Kind::User && times_[event] >= 0;
     return times_[event] + (lasts ? std::clamp<int64_t>(durations_[event], 0, INT64_MAX - times_[event]) : 0);
   }
 
   /// A stream answers its host's call as soon as its work is done, which may be long before it is asked.
   int64_t time_sent(EventId send) const {
     const bool answers = run_.operation(send).family == Family::Device && durations_[send] == absent &&
-                         run_.view.predecessor_count(send) != 0;
+                         run_.outline.predecessor_count(send) != 0;
     return answers ? end_time({send.value - 1}) : times_[send];
   }
 
   EventId last_source(EventId event) const {
-    const EventClass& type = run_.view.class_of(event);
+    const EventClass& type = run_.own.class_of(event);
     if (type.kind != Kind::Receive || type.linkage == Linkage::None) return no_event();
-    return type.linkage == Linkage::Pair ? run_.view.partner(event) : last_sources_[run_.view.group(event).value];
-  }
-
-  std::map<Lateness, Cost> waits_in(std::span<const Process> share) const {
-    Numbering<Lateness, Id<struct LatenessTag>, LatenessHash> keys;
-    std::vector<Cost> costs;
-    for (const Process& process : share) {
-      int64_t counted_until = 0;  // The receives of one wait share its time.
-      for (EventId event = process.first; event.value < end_of(process); ++event.value) {
-        const EventId source = last_source(event);
-        if (source == no_event() || durations_[event] < 0 || times_[event] < 0) continue;
-        const int64_t began = std::max(times_[event] - durations_[event], counted_until);
-        const int64_t sent = std::min(time_sent(source), times_[event]);
-        if (sent <= began) continue;
-        counted_until = sent;
-        const uint32_t index =
-            keys.number({run_.view.class_id(source), run_.view.class_id(event), run_.view.process_index(source)}).value;
-        costs.resize(keys.size());
-        costs[index].add(static_cast<double>(sent - began), event, source);
-      }
-    }
-    std::map<Lateness, Cost> result;
-    for (size_t index = 0; index < costs.size(); ++index) result[keys.keys()[index]] = costs[index];
-    return result;
+    return type.linkage == Linkage::Pair ? run_.own.partner(event) : last_sources_[run_.own.group(event).value];
   }
 
   const Run& run_;
   Findings& findings_;
   const Values times_ = run_.values("time"), durations_ = run_.values("duration");
   std::vector<EventId> last_sources_;  ///< By group.
+  Bitmap awaits_foreign_;              ///< The own receives that had to wait for another member's send.
 };
-
-/// Without times, the critical path is the one with the most messages.
-void report_longest_chain(const Run& run, Findings& findings) {
-  const TraceView& view = run.view;
-  const Buffer<uint32_t> depths = host_buffer<uint32_t>(view.event_count);
-  std::vector<EventId> deepest_sources(view.group_count, no_event());
-  const auto source_of = [&](EventId event, const EventClass& type) {
-    if (type.kind != Kind::Receive || type.linkage == Linkage::None) return no_event();
-    return type.linkage == Linkage::Pair ? view.partner(event) : deepest_sources[view.group(event).value];
-  };
-  Schedule(run, {}).advance([&](EventId event, bool is_first) {
-    const EventClass& type = view.class_of(event);
-    const EventId source = source_of(event, type);
-    const uint32_t depth =
-        std::max(is_first ? 0 : depths[event.value - 1], source == no_event() ? 0 : depths[source.value] + 1);
-    depths[event.value] = depth;
-    if (type.linkage != Linkage::Group || type.kind == Kind::Receive) return;
-    EventId& deepest = deepest_sources[view.group(event).value];
-    if (deepest == no_event() || depth > depths[deepest.value]) deepest = event;
-  });
-
-  EventId last = no_event();
-  for (const Process& process : run.processes()) {
-    const EventId own{end_of(process) - 1};
-    if (process.event_count != 0 && (last == no_event() || depths[own.value] > depths[last.value])) last = own;
-  }
-  if (last == no_event() || depths[last.value] == 0) return;
-  EventId first = last;
-  while (depths[first.value] != 0) {
-    const bool is_inherited = view.predecessor_count(first) != 0 && depths[first.value - 1] == depths[first.value];
-    first = is_inherited ? EventId{first.value - 1} : source_of(first, view.class_of(first));
-  }
-  findings.add({.fault = Fault::LongestChain,
-                .parties = {run.party(first), run.party(last)},
-                .amount = static_cast<double>(depths[last.value])});
-}
 
 }  // namespace
 
 void measure_timing(const Run& run, Findings& findings) {
-  if (run.view.event_count == 0) return;
-  if (!run.values("time").exist()) return report_longest_chain(run, findings);
-  const Timing timing(run, findings);
-  timing.report_late_senders(timing.report_critical_path());
+  if (run.trace.event_count() == 0) return;
+  if (!run.values("time").exist()) return find_longest_chain(run, findings);
+  Timing(run, findings).report();
 }
 
 }  // namespace clew::diagnose

@@ -8,6 +8,7 @@ namespace clew::ranks {
 
 enum class Request : uint8_t {
   Open,  ///< An Opening.
+  Join,  ///< An Opening, for work that all ranks do alike.
   Stop,
   Bring,  ///< A list of columns.
   // A Query and a chain.

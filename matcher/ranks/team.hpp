@@ -24,6 +24,7 @@ class Team {
   virtual Parcels exchange(Parcels outgoing) = 0;
 
   bool leads() const { return rank() == leader; }
+  bool is_alone() const { return size() == 1; }
   Parcels blank() const { return Parcels(size()); }
   Parcels tell_all(const Parcel& parcel) { return exchange(Parcels(size(), parcel)); }
 
@@ -38,6 +39,14 @@ class Team {
     for (Parcel& parcel : tell_all(Parcel().put(term))) total += parcel.take<uint64_t>();
     return total;
   }
+};
+
+/// A program that works by itself.
+class TeamOfOne final : public Team {
+ public:
+  Rank rank() const override { return leader; }
+  uint32_t size() const override { return 1; }
+  Parcels exchange(Parcels outgoing) override { return outgoing; }
 };
 
 }  // namespace clew::ranks

@@ -128,26 +128,37 @@ std::unique_ptr<TeamEngine> Leader::make_engine(const Trace& trace, const Engine
   return engine;
 }
 
+void Leader::work_jointly(const Trace& trace, const JointWork& work) {
+  in_step_ = false;
+  team_.tell_all(Parcel().put(Request::Join).put(Opening{fingerprint_of(trace.data()), {}, false}));
+  work(trace, team_);
+  in_step_ = true;
+}
+
 bool Leader::dismiss() {
   if (in_step_) team_.tell_all(Parcel().put(Request::Stop));
   return in_step_;
 }
 
-void serve(Team& team, const std::function<Trace()>& open) {
+void serve(Team& team, const std::function<Trace()>& open, const JointWork& work) {
   std::optional<Trace> trace;
   std::optional<Member> member;
   for (;;) {
     Parcel content = hear_leader(team, team.blank());
     const auto request = content.take<Request>();
     if (request == Request::Stop) return;
-    if (request == Request::Open) {
+    if (request == Request::Open || request == Request::Join) {
       const auto opening = content.take<Opening>();
       member.reset();
       if (fingerprint_of(trace.emplace(open()).data()) != opening.fingerprint) {
         throw InputError(
             "the trace that it has opened is not the one that rank 0 has; all ranks must see the same file");
       }
-      member.emplace(*trace, team, EngineOptions{EngineChoice::Cpu, 0, opening.budget, opening.sweep});
+      if (request == Request::Join) {
+        work(*trace, team);
+      } else {
+        member.emplace(*trace, team, EngineOptions{EngineChoice::Cpu, 0, opening.budget, opening.sweep});
+      }
       continue;
     }
     try {

@@ -7,6 +7,8 @@ namespace clew {
 
 /// Events are numbered process after process, so the next in program order is the next number.
 using EventId = Id<struct EventTag>;
+/// The number of an event, or a count of events.
+using EventNumber = uint32_t;
 /// A multicast, a collective or a channel.
 using GroupId = Id<struct GroupTag>;
 

@@ -3,8 +3,10 @@ clew_test(cli SOURCES
   convert_test.cpp
   diagnose_hang_test.cpp
   diagnose_order_test.cpp
+  diagnose_ranks_test.cpp
   diagnose_test.cpp
   endings_test.cpp
+  faults.cpp
   follow_test.cpp
   info_test.cpp
   limits_test.cpp
@@ -14,7 +16,7 @@ clew_test(cli SOURCES
   repl_test.cpp
   survey_test.cpp
   usage_test.cpp
-  LIBRARIES clew_diagnose clew_formats
+  LIBRARIES clew_diagnose clew_formats clew_thread_team
 )
 clew_expose(test_cli PRIVATE tests/cli)
 add_dependencies(test_cli clew)

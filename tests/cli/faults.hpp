@@ -7,19 +7,11 @@ namespace clew::test {
 
 using Texts = std::vector<std::string>;
 
+/// Also requires that 2, 3 and 8 ranks find the same, in every detail.
+diagnose::Diagnosis diagnosis_by_any_team(const Trace& trace);
+
 /// Its errors and warnings, each as "rule pid.index ...", with a "?" after the rule of a warning.
-inline Texts faults_in(const Trace& trace) {
-  Texts lines;
-  for (const diagnose::Finding& finding : diagnose::diagnose(trace).findings) {
-    if (finding.severity() == diagnose::Severity::Note) continue;
-    std::string& line = lines.emplace_back(finding.rule());
-    if (finding.severity() == diagnose::Severity::Warning) line += '?';
-    for (const diagnose::Party& party : finding.everyone()) {
-      line += ' ' + (party.event ? place_of(trace, *party.event) : std::to_string(party.pid.value));
-    }
-  }
-  return lines;
-}
+Texts faults_in(const Trace& trace);
 
 inline Texts faults_of(const Texts& processes) { return faults_in(trace_of(processes)); }
 

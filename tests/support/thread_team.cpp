@@ -4,13 +4,14 @@
 
 namespace clew::test {
 
-ThreadTeam::ThreadTeam(uint32_t size, TraceData data) : size_(size), data_(std::move(data)), barrier_(size) {
+ThreadTeam::ThreadTeam(uint32_t size, TraceData data, const ranks::JointWork& work)
+    : size_(size), data_(std::move(data)), barrier_(size) {
   sent_.fill(std::vector<ranks::Parcels>(size));
   for (ranks::Rank rank{1}; rank.value < size; ++rank.value) {
-    others_.emplace_back([this, rank] {
+    others_.emplace_back([this, rank, work] {
       CpuExecutor::bound_threads(1);
       Seat seat(*this, rank);
-      ranks::serve(seat, [&] { return Trace(data_); });
+      ranks::serve(seat, [&] { return Trace(data_); }, work);
     });
   }
 }

@@ -10,7 +10,7 @@ namespace clew::test {
 /// Ranks as threads. The one that makes it leads, and the others each open a trace of their own from `data`.
 class ThreadTeam {
  public:
-  ThreadTeam(uint32_t size, TraceData data);
+  ThreadTeam(uint32_t size, TraceData data, const ranks::JointWork& work = {});
   ~ThreadTeam();
 
   ranks::Leader& leader() { return leader_; }

@@ -1,0 +1,12 @@
+// Answers questions of order exactly, with vector clocks that have entries only for the processes that are asked about.
+#pragma once
+
+#include "matcher/diagnose/holds.hpp"
+#include "matcher/diagnose/past_search.hpp"
+
+namespace clew::diagnose {
+
+/// Removes all questions whose answer is yes. The whole team calls it.
+void drop_ordered(const Run& run, const Holds& holds, std::vector<Question>& questions);
+
+}  // namespace clew::diagnose
