@@ -238,7 +238,15 @@ class TapeWriter : public Onlooker {
 ClockTape write_clock_tape(const Run& run, const Holds& holds, const std::vector<EventId>& watched) {
   TapeWriter writer(run, holds, watched);
   Schedule schedule(run, holds);
-  while (!schedule.advance(writer)) schedule.lift(schedule.circle());
+  // A trace may say less of a posting than was so, and then seems stuck. Each circle costs a look at all processes.
+  constexpr size_t most_single_lifts = 1024;
+  for (size_t circles = 0; !schedule.advance(writer); ++circles) {
+    if (circles < most_single_lifts) {
+      schedule.lift_one(schedule.circle());
+    } else {
+      schedule.lift(schedule.circle());
+    }
+  }
   return std::move(writer).tape();
 }
 

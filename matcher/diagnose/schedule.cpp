@@ -165,4 +165,12 @@ void Schedule::lift(const std::vector<Stop>& circle) {
   }
 }
 
+void Schedule::lift_one(const std::vector<Stop>& circle) {
+  const auto held = std::ranges::find(circle, true, &Stop::held);
+  if (held == circle.end() || !own_.has(held->event)) return;
+  const ProcessIndex process = run_.outline.process_index(held->event);
+  runners_[process.value].holds = runners_[process.value].holds.subspan(1);
+  wake(process);
+}
+
 }  // namespace clew::diagnose

@@ -63,6 +63,8 @@ class Schedule {
   std::vector<Stop> circle() const;
   /// Lets go of all sends of the classes that hold a process of the circle.
   void lift(const std::vector<Stop>& circle);
+  /// Lets go of only the first hold in the circle.
+  void lift_one(const std::vector<Stop>& circle);
 
  private:
   using Moment = uint64_t;

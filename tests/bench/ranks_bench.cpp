@@ -1,17 +1,22 @@
-// Times whole processes on a halo file: one program beside 2 and 4 ranks, each on one thread, and then a listing on all
-// threads. It fails if the ranks print anything else than one program. Run it after `. scripts/mpi_env.sh`.
+// Times whole processes on a halo file, and diagnose also on one with a recording's attributes: one program beside 2
+// and 4 ranks, each on one thread, and then a listing on all threads. It fails if the ranks print anything else than
+// one program. Run it after `. scripts/mpi_env.sh`.
 
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "store/formats/halo.hpp"
+#include "store/formats/trace_io.hpp"
 #include "tests/bench/measure.hpp"
+#include "tests/bench/recorded_halo.hpp"
 #include "tests/support/shell.hpp"
 
 namespace clew::bench {
 namespace {
 
+constexpr uint32_t processes = 1024;
 constexpr unsigned rounds = 5;
 
 constexpr std::array questions = {
@@ -36,8 +41,8 @@ Counter command_counter(const test::Sandbox& folder, const std::string& command,
   };
 }
 
-bool compare_ranks(const test::Sandbox& folder, const std::string& question) {
-  const std::string command = "clew " + question + " halo.clew --engine cpu --threads 1";
+bool compare_ranks(const test::Sandbox& folder, const std::string& question, const std::string& rest) {
+  const std::string command = "clew " + question + rest + " --threads 1";
   std::array<double, 3> megabytes{};
   const std::vector<Timing> timings = time_in_turn(
       {command_counter(folder, command, megabytes[0]), command_counter(folder, "mpirun -n 2 " + command, megabytes[1]),
@@ -59,12 +64,26 @@ void time_listing(const test::Sandbox& folder) {
              1e-3 * std::stod(folder.run(command + "--count").out) / timing.median_ms);
 }
 
+/// In a process of its own, since the commands would inherit this one's peak memory.
+void write_recorded_halo(const test::Sandbox& folder, uint64_t events) {
+  const pid_t child = fork();
+  if (child == 0) {
+    save_trace(as_recorded(generate_halo(processes, events)), folder.path("recorded.clew"));
+    std::_Exit(0);
+  }
+  int status = 0;
+  if (waitpid(child, &status, 0) != child || status != 0) throw MachineError("cannot write recorded.clew");
+}
+
 bool run(uint64_t events) {
   const test::Sandbox folder;
-  folder.run(fmt::format("clew generate halo --processes 1024 --events {} -o halo.clew", events));
+  write_recorded_halo(folder, events);
+  folder.run(fmt::format("clew generate halo --processes {} --events {} -o halo.clew", processes, events));
   fmt::print("{:>9} {:>9} {:>9} {:>9} {:>9}  question\n", "alone ms", "2 ranks", "4 ranks", "alone MB", "1 of 4");
   bool agree = true;
-  for (const char* question : questions) agree = compare_ranks(folder, question) && agree;
+  for (const char* question : questions) agree = compare_ranks(folder, question, " halo.clew --engine cpu") && agree;
+  for (const char* question : {"diagnose halo.clew", "diagnose recorded.clew"})
+    agree = compare_ranks(folder, question, "") && agree;
   time_listing(folder);
   return agree;
 }

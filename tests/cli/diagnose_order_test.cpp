@@ -56,6 +56,12 @@ TEST_CASE("a wildcard is told from a race however long the way to the next send"
   CHECK(farm("R#3,op=recv,comm=1", "W#3,op=isend W#go") == Texts{"wildcard-race? 0.0 1.0 2.201"});
 }
 
+TEST_CASE("synchronous sends that seem to wait for each other leave the order of the others in force") {
+  const Texts faults = faults_of({"R#1,any_source=1 R#3,op=recv,comm=1 R#2,any_source=1", "W#1", "R#go W#2",
+                                  "W#a,op=ssend R#b,op=recv W#3,op=ssend W#go", "W#b,op=ssend R#a,op=recv"});
+  CHECK(faults == Texts{"buffering? 3.0 4.0"});
+}
+
 /// Random messages, and what plain vector clocks and a plain rendezvous say of them.
 struct RandomRun {
   static constexpr int ranks = 4;
@@ -63,6 +69,7 @@ struct RandomRun {
   struct Message {
     int id, from, to, tag;
     Clock sent;
+    bool synchronous = false;
   };
 
   RandomRun(unsigned seed, bool has_wildcards) {
@@ -74,7 +81,13 @@ struct RandomRun {
         ++clocks[from][from];
         flying.push_back({id++, from, static_cast<int>((from + 1 + dice() % (ranks - 1)) % ranks),
                           static_cast<int>(dice() % 2), clocks[from]});
-        add(from, 'W', flying.back(), ",op=send");
+        Message& message = flying.back();
+        message.synchronous = has_wildcards && flying.size() == 1 && dice() % 2 == 0;
+        add(from, 'W', message, message.synchronous ? ",op=ssend" : ",op=send");
+        if (!message.synchronous) continue;
+        merge(clocks[from], clocks[message.to]);
+        deliver(message, dice() % 2 == 0);
+        flying.pop_back();
       } else {
         deliver(flying.front(), has_wildcards && dice() % 2 == 0);
         flying.pop_front();
@@ -87,13 +100,18 @@ struct RandomRun {
     calls[rank].push_back(message.id);
   }
 
+  static void merge(Clock& into, const Clock& other) {
+    for (int rank = 0; rank < ranks; ++rank) into[rank] = std::max(into[rank], other[rank]);
+  }
+
   void deliver(const Message& message, bool is_wildcard) {
     Clock& clock = clocks[message.to];
     for (const auto& [taken, time] : wildcards) {
+      const bool after_its_send = taken.synchronous && message.sent[taken.from] > taken.sent[taken.from];
       races = races || (taken.to == message.to && taken.tag == message.tag && taken.from != message.from &&
-                        message.sent[taken.to] < time);
+                        message.sent[taken.to] < time && !after_its_send);
     }
-    for (int rank = 0; rank < ranks; ++rank) clock[rank] = std::max(clock[rank], message.sent[rank]);
+    merge(clock, message.sent);
     ++clock[message.to];
     if (is_wildcard) wildcards.emplace_back(message, clock[message.to]);
     add(message.to, 'R', message, is_wildcard ? ",op=recv,any_source=1" : ",op=recv");
@@ -128,7 +146,9 @@ TEST_CASE("races and buffering are found exactly where a plain search finds them
     const auto is_sought = [&](const std::string& fault) {
       return fault.starts_with(has_wildcards ? "wildcard-race" : "buffering");
     };
-    REQUIRE(std::ranges::any_of(faults_of(run.processes), is_sought) == expected);
+    const Trace trace = trace_of(run.processes);
+    const Texts faults = seed % 10 == 0 ? faults_in(trace) : faults_in(trace, diagnose::diagnose(trace));
+    REQUIRE(std::ranges::any_of(faults, is_sought) == expected);
     faulty += expected ? 1 : 0;
   }
   CHECK((faulty > runs / 10 && faulty < runs - runs / 10));

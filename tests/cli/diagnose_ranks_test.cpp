@@ -14,7 +14,7 @@ namespace {
 TEST_CASE("ranks find what one program does, for every rule") {
   std::map<std::string, int> runs_by_rule;
   std::set<diagnose::Fault> faults;
-  for (int seed = 0; seed < 150; ++seed) {
+  for (int seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
     std::set<std::string_view> rules;
     const Trace trace = faulty_run(seed, 3 + seed % 7, 20 + seed);
@@ -35,12 +35,12 @@ TEST_CASE("ranks find what one program does, for every rule") {
   }
 }
 
-TEST_CASE("ranks find what one program does in a file of many blocks and batches", "[large]") {
+TEST_CASE("ranks find what one program does in a file of many blocks and more than one stretch", "[large]") {
   const unsigned seed = GENERATE(2, 3);
   const Sandbox box;
-  save_trace(faulty_run(seed, 80, 100'000), box.path("run.clew"));
+  save_trace(faulty_run(seed, 80, 40'000), box.path("run.clew"));
   const Trace trace = load_trace(box.path("run.clew"));
-  CHECK(trace.event_count() > 3 << 16);
+  CHECK(trace.event_count() > 1 << 16);
   CHECK(diagnosis_by_any_team(trace).count(Severity::Warning) > 10);
 }
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <catch2/catch.hpp>
+#include <future>
 
+#include "store/base/cpu_executor.hpp"
 #include "tests/support/thread_team.hpp"
 
 namespace clew::test {
@@ -27,19 +29,30 @@ Texts details_of(const diagnose::Diagnosis& diagnosis) {
 }  // namespace
 
 diagnose::Diagnosis diagnosis_by_any_team(const Trace& trace) {
-  diagnose::Diagnosis alone = diagnose::diagnose(trace);
+  // On a small trace, more threads would only wait for each other. The bound holds for the thread that sets it.
+  const auto with_threads = [&](auto work) {
+    return std::async(std::launch::async,
+                      [&] {
+                        CpuExecutor::bound_threads(trace.event_count() < 10'000 ? 1 : 2);
+                        return work();
+                      })
+        .get();
+  };
+  diagnose::Diagnosis alone = with_threads([&] { return diagnose::diagnose(trace); });
   for (const uint32_t ranks : {2, 3, 8}) {
     CAPTURE(ranks);
-    ThreadTeam team(ranks, trace.data(), diagnose::take_part);
-    const Trace unread(trace.data());
-    REQUIRE(details_of(diagnose::diagnose(unread, {}, &team.leader())) == details_of(alone));
+    const Texts shared = with_threads([&] {
+      ThreadTeam team(ranks, trace.data(), diagnose::take_part);
+      return details_of(diagnose::diagnose(Trace(trace.data()), {}, &team.leader()));
+    });
+    REQUIRE(shared == details_of(alone));
   }
   return alone;
 }
 
-Texts faults_in(const Trace& trace) {
+Texts faults_in(const Trace& trace, const diagnose::Diagnosis& diagnosis) {
   Texts lines;
-  for (const diagnose::Finding& finding : diagnosis_by_any_team(trace).findings) {
+  for (const diagnose::Finding& finding : diagnosis.findings) {
     if (finding.severity() == diagnose::Severity::Note) continue;
     std::string& line = lines.emplace_back(finding.rule());
     if (finding.severity() == diagnose::Severity::Warning) line += '?';

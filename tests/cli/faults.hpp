@@ -11,7 +11,9 @@ using Texts = std::vector<std::string>;
 diagnose::Diagnosis diagnosis_by_any_team(const Trace& trace);
 
 /// Its errors and warnings, each as "rule pid.index ...", with a "?" after the rule of a warning.
-Texts faults_in(const Trace& trace);
+Texts faults_in(const Trace& trace, const diagnose::Diagnosis& diagnosis);
+
+inline Texts faults_in(const Trace& trace) { return faults_in(trace, diagnosis_by_any_team(trace)); }
 
 inline Texts faults_of(const Texts& processes) { return faults_in(trace_of(processes)); }
 

@@ -2,7 +2,9 @@
 
 #include <catch2/catch.hpp>
 
+#include "store/formats/trace_io.hpp"
 #include "tests/mpi/recorded.hpp"
+#include "tests/support/faulty_run.hpp"
 
 namespace clew::test {
 namespace {
@@ -42,10 +44,23 @@ TEST_CASE("ranks print what one program does") {
   CHECK_THAT(require_same_as_alone(box, ranks, "check halo.clew halo.chain").out, Contains("1 passed, 6 failed"));
 }
 
+TEST_CASE("ranks diagnose as one program does") {
+  const Sandbox box;
+  save_trace(faulty_run(2, 9, 300), box.path("faulty.clew"));
+  const Outcome faulty = require_same_as_alone(box, 3, "diagnose faulty.clew --json");
+  CHECK(faulty.status == 1);
+  CHECK_THAT(faulty.out, Contains("wildcard-race") && Contains("buffering") && Contains("critical-path"));
+  CHECK_THAT(require_same_as_alone(box, 8, "diagnose faulty.clew --ignore epoch").out, Contains(" ignored"));
+  write_halo(box);
+  const Outcome sound = run_mpi(box, "mpirun -n 2 clew diagnose halo.clew");
+  CHECK(sound.status == 0);
+  CHECK(sound.out == box.run("clew diagnose halo.clew").out);
+  CHECK(sound.err.empty());
+}
+
 TEST_CASE("what ranks do not share is done once") {
   const Sandbox box;
   write_halo(box);
-  CHECK(require_same_as_alone(box, 2, "diagnose halo.clew").status == 0);
   CHECK(require_same_as_alone(box, 2, "match absent.clew -e W").status == 2);
   box.write("t.jsonl", R"({"pid":0,"kind":"W","msg":1})"
                        "\n"
@@ -82,6 +97,11 @@ TEST_CASE("a rank that fails ends the job, and says why") {
   bytes[bytes.size() - 20] ^= 1;  // In the last block of the last column, which the chain does not read.
   box.write("other/halo.clew", bytes);
   outcome = run_mpi(box, two_folders);
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out.empty());
+  CHECK_THAT(outcome.err, Contains("clew, rank 1: error: ") && Contains("damaged"));
+
+  outcome = run_mpi(box, "mpirun -n 1 clew diagnose halo.clew : -n 1 -wdir other clew diagnose halo.clew");
   CHECK(outcome.status == 2);
   CHECK(outcome.out.empty());
   CHECK_THAT(outcome.err, Contains("clew, rank 1: error: ") && Contains("damaged"));

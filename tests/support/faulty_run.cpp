@@ -19,8 +19,8 @@ class FaultyProgram {
     for (int stream = 0; stream < streams; ++stream) notes_.process_names[ranks + stream] = "GPU 0 stream 1";
   }
 
-  Trace run(int steps) {
-    const bool is_regular = one_in(6);  // All ranks but one make the same calls.
+  /// In a regular run, all ranks but one make the same calls.
+  Trace run(int steps, bool is_regular) {
     for (int step = 0; step < steps; ++step) {
       if (is_regular) {
         collective("barrier", false);
@@ -173,6 +173,6 @@ class FaultyProgram {
 
 }  // namespace
 
-Trace faulty_run(unsigned seed, int ranks, int steps) { return FaultyProgram(seed, ranks).run(steps); }
+Trace faulty_run(unsigned seed, int ranks, int steps) { return FaultyProgram(seed, ranks).run(steps, seed % 10 == 9); }
 
 }  // namespace clew::test

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <barrier>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "matcher/ranks/team_engine.hpp"
@@ -28,9 +29,14 @@ class ThreadTeam {
     uint64_t rounds = 0;
   };
 
+  /// Unlike std::barrier it never spins, which is slow where threads outnumber cores.
+  void wait_for_all();
+
   uint32_t size_;
   TraceData data_;
-  std::barrier<> barrier_;
+  std::mutex mutex_;
+  std::condition_variable all_came_;
+  uint64_t arrivals_ = 0;
   std::array<std::vector<ranks::Parcels>, 2> sent_;  ///< In even rounds and in odd ones, by sender.
   Seat leaders_seat_{*this, ranks::leader};
   ranks::Leader leader_{leaders_seat_};
