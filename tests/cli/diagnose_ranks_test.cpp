@@ -44,6 +44,26 @@ TEST_CASE("ranks find what one program does in a file of many blocks and more th
   CHECK(diagnosis_by_any_team(trace).count(Severity::Warning) > 10);
 }
 
+TEST_CASE("what crosses between ranks may fill several batches", "[large]") {
+  constexpr int calls = 140'000;
+  Texts processes(3);
+  for (int call = 0; call < calls; ++call) {
+    const std::string number = std::to_string(call);
+    const std::string broadcast = "#c" + number + ",op=ibcast,comm=0,collective=" + number + ",bytes=";
+    processes[0] += " M" + broadcast + "8";
+    processes[1] += " R" + broadcast + "8";
+    processes[2] += " R" + broadcast + (call % 1000 == 999 ? "4" : "8");
+    if (call % 2 != 0) continue;
+    processes[call / 2 % 2] += " W#" + number;
+    processes[2] += " R#" + number + ",any_source=1";
+  }
+  const std::vector<diagnose::Finding> findings = diagnosis_by_any_team(trace_of(processes)).findings;
+  CHECK(findings.at(0).fault == diagnose::Fault::CollectiveSize);
+  CHECK(findings.at(0).count == calls / 1000);
+  CHECK(findings.at(1).fault == diagnose::Fault::Race);
+  CHECK(findings.at(1).count == calls / 2 - 1);
+}
+
 TEST_CASE("a race is counted on the first 64 processes, or else on all") {
   const auto cases_with_masters = [](const std::vector<size_t>& masters) {
     Texts processes(70, "U");
