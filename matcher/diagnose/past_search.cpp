@@ -29,7 +29,7 @@ PastSearch::Sighting PastSearch::search(const Question& question) const {
   EventNumber steps = 0;
   for (size_t next = 0, count = 1; next < count && steps < most_steps; ++next) {
     // Most ways are short, so the rival's own process gets most of the steps.
-    const EventNumber length = std::min<EventNumber>(
+    const auto length = std::min<EventNumber>(
         {next == 0 ? most_steps / 2 : 8, most_steps - steps, run_.outline.predecessor_count(reached[next]) + 1});
     steps += length;
     for (EventNumber back = 0; back < length; ++back) {

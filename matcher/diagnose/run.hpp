@@ -12,7 +12,7 @@
 namespace clew::diagnose {
 
 /// Of the recorded run. Those of the team that diagnoses it are called members here.
-using Rank = Id<struct RankTag, int64_t>;
+using Rank = Id<struct RecordedRankTag, int64_t>;
 
 struct Members {
   std::vector<std::vector<Rank>> groups;  ///< Each is sorted. There are two in an intercommunicator.

@@ -1,5 +1,7 @@
 // diagnose, with threads for ranks. The other files' cases run on such teams too.
 
+#include <fmt/format.h>
+
 #include <catch2/catch.hpp>
 #include <set>
 
@@ -49,7 +51,7 @@ TEST_CASE("what crosses between ranks may fill several batches", "[large]") {
   Texts processes(3);
   for (int call = 0; call < calls; ++call) {
     const std::string number = std::to_string(call);
-    const std::string broadcast = "#c" + number + ",op=ibcast,comm=0,collective=" + number + ",bytes=";
+    const std::string broadcast = fmt::format("#c{0},op=ibcast,comm=0,collective={0},bytes=", call);
     processes[0] += " M" + broadcast + "8";
     processes[1] += " R" + broadcast + "8";
     processes[2] += " R" + broadcast + (call % 1000 == 999 ? "4" : "8");
