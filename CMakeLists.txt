@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(clew VERSION 0.1.0 DESCRIPTION "A pattern-matching debugger for parallel programs" LANGUAGES C CXX)
 
 option(CLEW_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+option(CLEW_WIDE "Number events with 64 bits, for traces of more than two billion" OFF)
 option(CLEW_BUILD_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CLEW_INSTALL "Build the examples, and provide the install and package targets" ${PROJECT_IS_TOP_LEVEL})
 

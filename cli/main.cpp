@@ -40,11 +40,12 @@ std::vector<Command> all_commands() {
 }
 
 std::string version_text() {
+  const std::string version = wide_build ? "clew " CLEW_VERSION " (wide)" : "clew " CLEW_VERSION;
 #ifdef CLEW_CUDA
   const std::optional<std::string> obstacle = why_no_gpu();
-  return "clew " CLEW_VERSION "\nengines: cpu, cuda" + (obstacle ? " (cannot run here: " + *obstacle + ")" : "");
+  return version + "\nengines: cpu, cuda" + (obstacle ? " (cannot run here: " + *obstacle + ")" : "");
 #else
-  return "clew " CLEW_VERSION "\nengines: cpu";
+  return version + "\nengines: cpu";
 #endif
 }
 
@@ -62,8 +63,11 @@ double parse_amount(const std::string& flag, const std::string& text) {
 }
 
 ByteCount parse_size(const std::string& flag, const std::string& text) {
-  std::string bytes = text;
-  if (!text.starts_with('-') && CLI::AsSizeValue(true)(bytes).empty()) return {parse_count(flag, bytes)};
+  try {
+    std::string bytes = text;
+    if (!text.starts_with('-') && CLI::AsSizeValue(true)(bytes).empty()) return {parse_count(flag, bytes)};
+  } catch (const CLI::ValidationError&) {  // NOLINT(bugprone-empty-catch): its message does not name the flag.
+  }
   throw CLI::ValidationError(fmt::format("{} takes a whole size, such as 500MB or 8GiB, not '{}'", flag, text));
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/report/terminal.hpp"
 #include "grammar/imports.hpp"
+#include "matcher/engine/forecast.hpp"
 #include "store/base/cpu_executor.hpp"
 #include "store/file/output_file.hpp"
 #include "store/formats/trace_io.hpp"
@@ -90,7 +91,7 @@ std::vector<Option> QueryArguments::options_around(const std::vector<Option>& ow
   }
   options.insert(
       options.end(),
-      {{"--engine", "auto (the GPU if there is one), cpu or cuda", &engine, false, "NAME"},
+      {{"--engine", "auto (whichever should be quicker), cpu or cuda", &engine, false, "NAME"},
        {"--devices", "Spread the trace over these GPUs, as in 0,1", &devices, false, "LIST"},
        {"--gpu-memory", "Keep at most SIZE on each GPU, as in 8GiB, and the rest on the host", &gpu_memory, false,
         "SIZE"},
@@ -111,10 +112,11 @@ void QueryArguments::check_output(std::string_view flag, const std::string& path
   OutputFile::check(path);
 }
 
-Query::Query(const QueryArguments& arguments, std::string_view wanted)
+Query::Query(const QueryArguments& arguments, std::optional<std::string_view> wanted)
     : arguments_(arguments),
+      wanted_(wanted),
       source_(with_imports(read_source(arguments))),
-      script_(parse(source_, arguments.text ? SourceForm::CommandLine : SourceForm::File, wanted)) {
+      script_(parse(source_, arguments.text ? SourceForm::CommandLine : SourceForm::File, wanted.value_or(""))) {
   release([&] { options_ = engine_options(arguments); });  // Waking a GPU counts as loading.
 }
 
@@ -176,7 +178,26 @@ void Query::print_warnings(std::vector<Diagnostic> warnings) {
   if (!trace_->data().complete) warn("the trace is incomplete, so events may be missing; 'clew info' says more");
 }
 
+std::vector<std::shared_ptr<const Program>> Query::chains_to_match() const {
+  if (wanted_ && !patterns_->match(*wanted_)) {
+    try {
+      return {patterns_->chain(*wanted_)};
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the verb says so, if it needs the chain.
+    }
+  }
+  std::vector<std::shared_ptr<const Program>> chains;
+  for (const Expectation& expectation : patterns_->expectations()) {
+    std::ranges::copy_if(expectation.chains, std::back_inserter(chains),
+                         [](const auto& chain) { return chain != nullptr; });
+  }
+  return chains;
+}
+
 void Query::start_engine() {
+  if (options_.choice == EngineChoice::Auto && !arguments_.resident && !arguments_.in_batches() &&
+      !gpu_would_be_quicker(*trace_, chains_to_match(), patterns_->columns(), CpuExecutor().worker_count())) {
+    options_.choice = EngineChoice::Cpu;
+  }
   const auto start = [&](const EngineOptions& options) {
     engine_.reset();
     if (arguments_.leader != nullptr) {

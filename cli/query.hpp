@@ -27,6 +27,7 @@ struct QueryArguments {
   std::optional<uint64_t> window;
   std::optional<double> idle;
   bool alone = false;
+  bool resident = false;            ///< Many questions will come, so a GPU is always worth waking.
   ranks::Leader* leader = nullptr;  ///< Where other ranks serve this one.
 
   /// These options, with a verb's own in the middle.
@@ -41,9 +42,9 @@ EngineOptions engine_options(const QueryArguments& arguments);
 
 class Query final : public Inquiry {
  public:
-  /// Refuses what can be refused without the trace, which can take long to load. `wanted` is a name to keep of
-  /// those that are imported.
-  explicit Query(const QueryArguments& arguments, std::string_view wanted = {});
+  /// Refuses what can be refused without the trace, which can take long to load. A verb that matches one
+  /// chain gives its name as `wanted`, which may be empty.
+  explicit Query(const QueryArguments& arguments, std::optional<std::string_view> wanted = {});
 
   /// Loads the whole trace, and prints the warnings.
   void load();
@@ -80,6 +81,8 @@ class Query final : public Inquiry {
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// Those that the verb will give to the engine.
+  std::vector<std::shared_ptr<const Program>> chains_to_match() const;
   void start_engine();
   /// With the columns that the trace has unpacked since it was read.
   Clock::duration loading() const;
@@ -88,6 +91,7 @@ class Query final : public Inquiry {
   Clock::time_point began_ = Clock::now();
   Clock::duration loading_{};
   Clock::duration unpacking_counted_{};
+  std::optional<std::string> wanted_;
   EngineOptions options_;
   Source source_;
   syntax::Script script_;

@@ -25,6 +25,7 @@ clew_layer(clew_matcher
   engine/class_scan.cpp
   engine/cpu_engine.cpp
   engine/engine.cpp
+  engine/forecast.cpp
   engine/give_up.cpp
   engine/key_scan.cpp
   engine/lane_fields.cpp

@@ -82,7 +82,7 @@ class Witness {
       std::optional<int64_t> value;
       if ((stop.registers.set >> slot & 1) != 0) value = stop.registers.values[slot];
       if (value && reading.field)
-        value = read_field(trace_, program_.vocabulary->view(), *reading.field, {static_cast<uint32_t>(*value)});
+        value = read_field(trace_, program_.vocabulary->view(), *reading.field, {static_cast<EventNumber>(*value)});
       end.values.push_back({reading.span, value, reading.field && reading.field->is_text()});
     }
     return end;
@@ -187,7 +187,7 @@ std::optional<Attempt> Explainer::best_attempt() {
   const Bitmap& openings = state_->openings();
   for (size_t word = 0; word < openings.size() && effort < most_effort; ++word) {
     for (uint64_t rest = openings[word]; rest != 0 && effort < most_effort; rest &= rest - 1) {
-      Attempt next = attempt({static_cast<uint32_t>(64 * word + lowest_one(rest))});
+      Attempt next = attempt({static_cast<EventNumber>(64 * word + lowest_one(rest))});
       effort += effort_of_a_start + progress(next);
       if (!best || progress(next) > progress(*best)) best = std::move(next);
     }

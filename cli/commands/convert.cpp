@@ -64,7 +64,7 @@ void save_window(const Trace& trace, std::optional<Place> centre, const ConvertA
   } else {
     // One more than the limit is enough to be refused.
     while (events.size() < std::min<size_t>(trace.event_count(), max_dot_events + 1)) {
-      events.push_back({static_cast<uint32_t>(events.size())});
+      events.push_back({static_cast<EventNumber>(events.size())});
     }
   }
   OutputStream out(arguments.output);

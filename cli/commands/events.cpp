@@ -58,7 +58,7 @@ int list_events(const EventsArguments& arguments, const Trace& trace) {
     const auto [first, end] = indexes_to_list(arguments, process);
     for (uint64_t index = first; index < end && left != 0; ++index, --left) {
       throw_if_interrupted();
-      const EventId event{static_cast<uint32_t>(process.first.value + index)};
+      const EventId event{static_cast<EventNumber>(process.first.value + index)};
       if (arguments.json) {
         fmt::print("{}\n", event_json_line(trace, attributes, event));
         continue;

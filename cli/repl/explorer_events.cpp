@@ -98,7 +98,7 @@ void Explorer::step(int64_t distance) {
     throw InputError(fmt::format("{} has {} {} it on its process", place_text(view, from), counted(room, "event"),
                                  distance < 0 ? "before" : "after"));
   }
-  show({static_cast<uint32_t>(from.value + distance)});
+  show({static_cast<EventNumber>(from.value + distance)});
 }
 
 void Explorer::step_to_partner(std::optional<uint64_t> number) {
@@ -124,8 +124,8 @@ void Explorer::draw_surroundings() const {
   const TraceView& view = trace_.outline();
   const EventId centre = here();
   std::vector<EventId> events;
-  const uint32_t end = std::min(centre.value + reach + 1, view.process_end(centre));
-  for (uint32_t event = centre.value - std::min(reach, view.predecessor_count(centre)); event < end; ++event) {
+  const EventNumber end = std::min(centre.value + reach + 1, view.process_end(centre));
+  for (EventNumber event = centre.value - std::min(reach, view.predecessor_count(centre)); event < end; ++event) {
     events.push_back({event});
   }
   fmt::print("{}", diagram_text(trace_, events.front(), events));

@@ -97,7 +97,7 @@ std::vector<Explorer::Match> Explorer::found_matches(uint64_t first, uint64_t co
   std::vector<EventId> starts;
   for (; word < bits.size() && starts.size() < count; ++word) {
     for (uint64_t rest = bits[word]; rest != 0 && starts.size() < count; rest &= rest - 1) {
-      if (first == 0) starts.push_back({static_cast<uint32_t>(64 * word + lowest_one(rest))});
+      if (first == 0) starts.push_back({static_cast<EventNumber>(64 * word + lowest_one(rest))});
       if (first != 0) --first;
     }
   }

@@ -46,6 +46,7 @@ Session::Loaded::Loaded(QueryArguments settings) : arguments(std::move(settings)
 
 Session::Session(QueryArguments settings) : settings_(std::move(settings)) {
   settings_.text = "";
+  settings_.resident = true;
   engine_options(settings_);
 }
 

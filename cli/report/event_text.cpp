@@ -108,9 +108,9 @@ std::string neighbourhood(const Trace& trace, std::vector<MarkedEvent> marks, st
   const TraceView& view = trace.outline();
   std::map<EventId, std::string> remarks;
   for (MarkedEvent& mark : marks) {
-    const uint32_t first = mark.event.value - std::min(reach, view.predecessor_count(mark.event));
-    const uint32_t end = std::min(mark.event.value + reach + 1, view.process_end(mark.event));
-    for (uint32_t event = first; event < end; ++event) remarks.try_emplace({event});
+    const EventNumber first = mark.event.value - std::min(reach, view.predecessor_count(mark.event));
+    const EventNumber end = std::min(mark.event.value + reach + 1, view.process_end(mark.event));
+    for (EventNumber event = first; event < end; ++event) remarks.try_emplace({event});
     std::string& remark = remarks[mark.event];
     remark += (remark.empty() ? "" : "; ") + std::move(mark.remark);
   }
@@ -120,7 +120,7 @@ std::string neighbourhood(const Trace& trace, std::vector<MarkedEvent> marks, st
   for (const auto& [event, remark] : remarks) {
     if (!previous || view.process_index(*previous) != view.process_index(event)) {
       text += fmt::format("{}process {}:\n", indent, view.place(event).pid.value);
-    } else if (const uint32_t gap = event.value - previous->value - 1; gap != 0) {
+    } else if (const EventNumber gap = event.value - previous->value - 1; gap != 0) {
       text += fmt::format("{}  {:>6}  ({} more)\n", indent, "...", grouped(gap));
     }
     text += fmt::format("{}{} {:>6}  {}{}\n", indent, remark.empty() ? ' ' : '>', view.place(event).index,

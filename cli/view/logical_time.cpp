@@ -8,12 +8,12 @@ namespace clew::cli::view {
 
 LogicalTime::LogicalTime(const Trace& trace) : steps_(trace.event_count()) {
   const TraceView& events = trace.view({column::links});
-  std::vector<uint32_t> after_sources(events.group_count);
+  std::vector<EventNumber> after_sources(events.group_count);
   const Replay replay(events, [&](ProcessIndex process, EventId event) {
-    uint32_t step = event == events.processes[process.value].first ? 0 : steps_[event.value - 1] + 1;
+    EventNumber step = event == events.processes[process.value].first ? 0 : steps_[event.value - 1] + 1;
     const EventClass& type = events.class_of(event);
     if (type.linkage == Linkage::Group) {
-      uint32_t& after = after_sources[events.group(event).value];
+      EventNumber& after = after_sources[events.group(event).value];
       if (is_send(type.kind)) {
         after = std::max(after, step + 1);
       } else {
@@ -27,9 +27,9 @@ LogicalTime::LogicalTime(const Trace& trace) : steps_(trace.event_count()) {
   });
 }
 
-EventId LogicalTime::event_near(const Process& process, uint32_t step) const {
+EventId LogicalTime::event_near(const Process& process, EventNumber step) const {
   const auto first = steps_.begin() + process.first.value;
-  return {static_cast<uint32_t>(std::lower_bound(first, first + process.event_count - 1, step) - steps_.begin())};
+  return {static_cast<EventNumber>(std::lower_bound(first, first + process.event_count - 1, step) - steps_.begin())};
 }
 
 }  // namespace clew::cli::view

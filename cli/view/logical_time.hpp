@@ -11,16 +11,16 @@ class LogicalTime {
  public:
   explicit LogicalTime(const Trace& trace);
 
-  uint32_t operator[](EventId event) const { return steps_[event.value]; }
+  EventNumber operator[](EventId event) const { return steps_[event.value]; }
   /// One more than the greatest step.
-  uint32_t end() const { return end_; }
+  EventNumber end() const { return end_; }
 
   /// The first event of the process at or after `step`, or else its last. It must have one.
-  EventId event_near(const Process& process, uint32_t step) const;
+  EventId event_near(const Process& process, EventNumber step) const;
 
  private:
-  std::vector<uint32_t> steps_;
-  uint32_t end_ = 0;
+  std::vector<EventNumber> steps_;
+  EventNumber end_ = 0;
 };
 
 }  // namespace clew::cli::view

@@ -36,7 +36,7 @@ std::string grid_json(const Trace& trace, const Bitmap& among, uint64_t last, Mo
 
 std::string overview_json(const Trace& trace, const LogicalTime& time, const ValueRange& times, const Bitmap& among) {
   JsonFields fields;
-  fields.add("logical", grid_json(trace, among, std::max(time.end(), 1U) - 1,
+  fields.add("logical", grid_json(trace, among, std::max<EventNumber>(time.end(), 1) - 1,
                                   [&](EventId event) { return std::optional<uint64_t>(time[event]); }));
   if (times.events == 0) return fields.json();
   const TraceView& events = trace.view({column::of(attribute::time)});

@@ -31,7 +31,7 @@ class CommonPast::Writer {
       throw_if_interrupted();
       std::erase_if(unfinished, [&](ProcessIndex index) {
         const Process& process = trace_.processes[index.value];
-        const uint32_t end = process.first.value + process.event_count;
+        const EventNumber end = process.first.value + process.event_count;
         run_to({index, {std::min(cursors_[index.value].next.value + turn, end)}});
         return cursors_[index.value].next.value == end;
       });
@@ -145,6 +145,7 @@ size_t CommonPast::replay_width(size_t widest) const {
 }
 
 void CommonPast::replay(std::span<const ProcessIndex> processes, const Visit& visit) const {
+  using Signed = std::make_signed_t<EventNumber>;
   const size_t width = processes.size();
   std::vector<size_t> columns(process_count_, width);
   for (size_t column = 0; column < width; ++column) columns[processes[column].value] = column;
@@ -155,21 +156,21 @@ void CommonPast::replay(std::span<const ProcessIndex> processes, const Visit& vi
     EventId* const spare = &clocks[step.spare * width];
     if (step.action == Action::Report) {
       throw_if_interrupted();
-      visit({step.number}, {spare, width});
+      visit({static_cast<uint32_t>(step.number)}, {spare, width});
       continue;
     }
     const auto combine = [width](EventId* into, const EventId* from, auto choose) {
 #pragma omp simd
       for (size_t column = 0; column < width; ++column) {
         // Event numbers fit, and every processor compares signed vectors.
-        into[column].value = choose(static_cast<int32_t>(into[column].value), static_cast<int32_t>(from[column].value));
+        into[column].value = choose(static_cast<Signed>(into[column].value), static_cast<Signed>(from[column].value));
       }
     };
-    const auto larger = [](int32_t a, int32_t b) { return a > b ? a : b; };
+    const auto larger = [](Signed a, Signed b) { return a > b ? a : b; };
     if (const size_t column = columns[step.process.value]; column != width) own[column] = {step.number};
     if (step.action == Action::Store) std::copy_n(own, width, spare);
     if (step.action == Action::Raise) combine(spare, own, larger);
-    if (step.action == Action::Lower) combine(spare, own, [](int32_t a, int32_t b) { return a < b ? a : b; });
+    if (step.action == Action::Lower) combine(spare, own, [](Signed a, Signed b) { return a < b ? a : b; });
     if (step.action == Action::Merge) combine(own, spare, larger);
   }
 }

@@ -35,7 +35,7 @@ class CommonPast {
     Action action;
     ProcessIndex process;
     uint32_t spare;
-    uint32_t number;  ///< The process's own entry; for Report, the group.
+    EventNumber number;  ///< The process's own entry; for Report, the group.
   };
   class Writer;
 

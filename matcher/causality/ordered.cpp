@@ -84,11 +84,16 @@ struct Tail {
 /// For each match of X, one of Y that it is not ordered with, and an event of the earlier of the two that shows it.
 class Clashes {
  public:
-  explicit Clashes(size_t left_count) : found_(left_count, none) {}
+  Clashes(const Matches& matches, EventNumber events)
+      : tail_bits_(std::bit_width(events) + 1), found_(matches.left_count, none) {
+    const uint64_t most = std::min<uint64_t>(UINT32_MAX, none >> tail_bits_);
+    if (matches.list.size() > most)
+      throw LimitError("on a trace of this length, ordered compares at most " + std::to_string(most) + " matches");
+  }
 
   /// Any thread may call it. The smallest is kept, so the answer does not depend on the threads.
   void offer(GroupNumber left, GroupNumber right, EventId tail, bool tail_is_left) {
-    const uint64_t packed = uint64_t{right.value} << 32 | uint64_t{tail.value} << 1 | (tail_is_left ? 1 : 0);
+    const uint64_t packed = uint64_t{right.value} << tail_bits_ | uint64_t{tail.value} << 1 | (tail_is_left ? 1 : 0);
     const std::atomic_ref kept(found_[left.value]);
     for (uint64_t seen = kept; packed < seen && !kept.compare_exchange_weak(seen, packed);) {
     }
@@ -100,8 +105,8 @@ class Clashes {
       if (packed == none || verdict.violations.count++ >= Sample::most) continue;
       verdict.violations.first.push_back(matches.start({left}));
       verdict.clashes.push_back({matches.start({left}),
-                                 matches.start({static_cast<uint32_t>(packed >> 32)}),
-                                 {static_cast<uint32_t>(packed) >> 1},
+                                 matches.start({static_cast<uint32_t>(packed >> tail_bits_)}),
+                                 {static_cast<EventNumber>(packed % (uint64_t{1} << tail_bits_) >> 1)},
                                  (packed & 1) != 0});
     }
   }
@@ -109,6 +114,7 @@ class Clashes {
  private:
   static constexpr uint64_t none = UINT64_MAX;
 
+  unsigned tail_bits_;
   std::vector<uint64_t> found_;
 };
 
@@ -191,10 +197,10 @@ Verdict check_ordered(Engine& engine, const Expectation& expectation) {
   verdict.checked = matches.comparable;
   if (verdict.checked == 0) return verdict;
 
+  Clashes clashes(matches, trace.event_count);
   const CommonPast past(trace, matches.groups);
   const std::vector<ProcessIndex> processes = processes_of(trace, matches.groups);
   const size_t width = past.replay_width(widest);
-  Clashes clashes(matches.left_count);
   CpuExecutor().run_workers(divide_up(processes.size(), width), [&](size_t block) {
     const std::span<const ProcessIndex> rest = std::span(processes).subspan(block * width);
     compare_on(rest.first(std::min(width, rest.size())), matches, past, clashes);

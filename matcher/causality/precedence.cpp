@@ -8,10 +8,10 @@ namespace clew::causality {
 Precedence::Precedence(const TraceView& trace, std::span<const EventId> events)
     : trace_(trace),
       past_(trace),
-      stages_(CpuExecutor().allocate<uint32_t>(trace.event_count)),
+      stages_(CpuExecutor().allocate<EventNumber>(trace.event_count)),
       stretch_numbers_(trace.process_count),
       firsts_(trace.process_count) {
-  uint32_t stage = 0;
+  EventNumber stage = 0;
   for (const EventId origin : events) {
     bool grew = false;
     const auto stamp = [&](EventId event) {
@@ -44,7 +44,7 @@ Extent Precedence::extent_of(std::span<const EventId> events) {
 }
 
 template <class FirstOn>
-std::optional<Link> Precedence::link_to(const Extent& to, uint32_t least_stage, FirstOn first_on) {
+std::optional<Link> Precedence::link_to(const Extent& to, EventNumber least_stage, FirstOn first_on) {
   throw_if_interrupted();
   work_ += to.stretches.size();
   for (const Stretch& stretch : to.stretches) {
@@ -74,7 +74,7 @@ std::optional<Link> Precedence::link(const Extent& from, const Extent& to) {
 
 std::optional<Precedence::LinkedPair> Precedence::any_link(std::span<const Extent> groups) {
   // With the two first groups on each process, one of them is not the group that asks.
-  uint32_t least_stage = UINT32_MAX;
+  EventNumber least_stage = no_event_number;
   for (size_t group = 0; group < groups.size(); ++group) {
     least_stage = std::min(least_stage, groups[group].least_stage);
     for (const Stretch& stretch : groups[group].stretches) {

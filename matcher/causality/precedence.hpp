@@ -22,7 +22,7 @@ struct Link {
 /// All of a group that matters for order.
 struct Extent {
   std::vector<Stretch> stretches;
-  uint32_t least_stage = UINT32_MAX;
+  EventNumber least_stage = no_event_number;
 };
 
 class Precedence {
@@ -54,11 +54,11 @@ class Precedence {
   };
 
   template <class FirstOn>
-  std::optional<Link> link_to(const Extent& to, uint32_t least_stage, FirstOn first_on);
+  std::optional<Link> link_to(const Extent& to, EventNumber least_stage, FirstOn first_on);
 
   const TraceView& trace_;
   Past past_;
-  Buffer<uint32_t> stages_;
+  Buffer<EventNumber> stages_;
   // By process, and as new between calls.
   std::vector<uint32_t> stretch_numbers_;
   std::vector<std::array<First, 2>> firsts_;

@@ -79,11 +79,11 @@ class Backtracker {
   template <class VisitEvent, class VisitMark>
   CLEW_INLINE void read_trail(VisitEvent event, VisitMark mark) const {
     for (uint32_t i = 0; i < trail_; ++i) {
-      const uint32_t word = space_.trail[i];
+      const EventNumber word = space_.trail[i];
       if ((word & mark_bit) == 0) {
         event(EventId{word});
       } else {
-        mark(word & ~mark_bit, EventId{space_.trail[++i]});
+        mark(static_cast<uint32_t>(word & ~mark_bit), EventId{space_.trail[++i]});
       }
     }
   }
@@ -143,7 +143,7 @@ class Backtracker {
   /// Whether an atom's move to `event`, or to the end of the process, could still turn out otherwise.
   CLEW_INLINE bool is_guess(EventId event) const {
     if constexpr (foresees) {
-      const uint32_t unsettled = program_.unsettled.next(at_.value + (pinned_ ? 0 : 1));
+      const EventNumber unsettled = program_.unsettled.next(at_.value + (pinned_ ? 0 : 1));
       if (event != no_event()) return unsettled <= event.value;
       return program_.trace.running || unsettled < program_.trace.process_end(at_);
     }
@@ -198,7 +198,7 @@ class Backtracker {
 
   /// Passes over those events on the trail, from `first` on, that lie ahead of the cursor.
   CLEW_INLINE bool pass_over(uint32_t first) {
-    const uint32_t end = program_.trace.process_end(at_);
+    const EventNumber end = program_.trace.process_end(at_);
     skipped_ += trail_ - first;
     for (uint32_t i = first; i < trail_; ++i) {
       const EventId event{space_.trail[i]};
@@ -316,7 +316,7 @@ class Backtracker {
     if (answer->influenced) note_influence();
     if (!answer->accepted) return Flow::Fail;
     if (space_.trail_capacity - trail_ < answer->trail.size()) return Flow::Full;
-    for (const uint32_t word : answer->trail) space_.trail[trail_++] = word;
+    for (const EventNumber word : answer->trail) space_.trail[trail_++] = word;
     return Flow::Accept;
   }
 

@@ -19,7 +19,7 @@ struct BlockFilter {
 
   EventId next(const BlockView& trace, EventId after) const {
     const VocabularyView words = program->vocabulary->view();
-    const uint32_t end = trace.process_end(after);
+    const EventNumber end = trace.process_end(after);
     for (EventId event{after.value + 1}; event.value < end; ++event.value) {
       const auto agrees = [&](Field key) {
         return read_field(trace, words, key, event) == read_field(trace, words, key, after);

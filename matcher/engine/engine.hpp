@@ -57,7 +57,7 @@ class Engine {
   /// The events that start a match.
   virtual Sample starts(const Program& chain) = 0;
   /// How many of those each class has.
-  virtual std::vector<uint64_t> starts_by_class(const Program& /*chain*/) { throw std::logic_error("TEAM"); }
+  virtual std::vector<uint64_t> starts_by_class(const Program& chain) = 0;
   /// Hands over the first `limit` matches, in order.
   virtual void list(const Program& chain, uint64_t limit, const TakeMatches& take) = 0;
 

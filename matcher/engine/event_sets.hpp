@@ -26,7 +26,7 @@ void apply_condition(const Site<Executor>& site, const Bitmap& bitmap, CodeId co
   const TraceView trace = site.trace();
   const VocabularyView words = site.words();
   site.executor.sift_bits(
-      bitmap, [=] CLEW_HD(uint32_t event) { return evaluate(trace, words, condition, {event}, {}).holds(); });
+      bitmap, [=] CLEW_HD(EventNumber event) { return evaluate(trace, words, condition, {event}, {}).holds(); });
 }
 
 inline void apply_condition(const Site<CpuExecutor>& site, const Bitmap& bitmap, CodeId condition) {

@@ -13,7 +13,7 @@ Sample sample_of(const Executor& executor, const Bitmap& events) {
   if (sample.count == 0) return sample;
   for_each_stretch(executor, events, [&](size_t, const BitList& list) {
     const size_t wanted = std::min(list.bits.size(), Sample::most - sample.first.size());
-    for (const uint32_t event : executor.download(list.bits.data(), wanted)) sample.first.push_back({event});
+    for (const EventNumber event : executor.download(list.bits.data(), wanted)) sample.first.push_back({event});
     return sample.first.size() < std::min<uint64_t>(sample.count, Sample::most);
   });
   return sample;

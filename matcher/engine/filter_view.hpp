@@ -21,7 +21,7 @@ struct FilterView {
   /// The next visible event on the process of `after`, or `no_event()`.
   CLEW_INLINE EventId next(const TraceView& trace, EventId after) const {
     if (next_with_key != nullptr) return next_with_key[after.value];
-    const uint32_t stop = stops.next(after.value + 1);
+    const EventNumber stop = stops.next(after.value + 1);
     return has_bit(trace.boundaries, stop) ? no_event() : EventId{stop};
   }
 };

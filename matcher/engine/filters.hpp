@@ -27,11 +27,11 @@ Buffer<EventId> link_same_keys(const Site<Executor>& site, const Bitmap& cursors
   const TraceView trace = site.trace();
   const KeyOrder order = order_by_key(site, cursors, key);
   const size_t size = order.events.size();
-  const uint32_t* const events = order.events.data();
+  const EventNumber* const events = order.events.data();
   const uint64_t* const key_starts = order.key_starts.data();
   const uint64_t* const visible = visible_bits.data();
   const Bitmap visible_positions =
-      select_bits(executor, size, [=] CLEW_HD(uint32_t i) { return has_bit(visible, events[i]); });
+      select_bits(executor, size, [=] CLEW_HD(EventNumber i) { return has_bit(visible, events[i]); });
   const SkipIndex stop_index = index_either(executor, visible_positions.data(), key_starts, size);
   const SkipIndexView stops = stop_index.view();
 
@@ -39,7 +39,7 @@ Buffer<EventId> link_same_keys(const Site<Executor>& site, const Bitmap& cursors
   EventId* const next = links.data();
   executor.for_each(links.size(), [=] CLEW_HD(size_t event) { next[event] = no_event(); });
   executor.for_each(size, [=] CLEW_HD(size_t i) {
-    const uint32_t stop = stops.next(static_cast<uint32_t>(i + 1));
+    const EventNumber stop = stops.next(static_cast<EventNumber>(i + 1));
     if (stop == size || has_bit(key_starts, stop)) return;
     if (events[stop] < trace.process_end({events[i]})) next[events[i]] = {events[stop]};
   });

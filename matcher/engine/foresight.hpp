@@ -13,7 +13,7 @@ SkipIndex index_unsettled(const Site<Executor>& site, const Program& program) {
   const TraceView trace = site.trace();
   const Buffer<Doubts> table = site.executor.upload(doubts_by_class(site.host_trace, program));
   const Doubts* const that_matter = table.data();
-  const Bitmap events = select_bits(site.executor, trace.event_count, [=] CLEW_HD(uint32_t event) {
+  const Bitmap events = select_bits(site.executor, trace.event_count, [=] CLEW_HD(EventNumber event) {
     return trace.doubts({event}).overlaps(that_matter[trace.class_id({event}).value]);
   });
   return index_either(site.executor, events.data(), events.data(), trace.event_count);

@@ -46,11 +46,11 @@ uint64_t count_possible_returns(const Site<Executor>& site, const Bitmap& sends)
   const TraceView trace = site.trace();
   const uint64_t* const send = sends.data();
   return site.everywhere(site.executor.sum(sends.size(), [=] CLEW_HD(size_t word) {
-    uint32_t found = 0;
-    uint32_t end = 0;
+    EventNumber found = 0;
+    EventNumber end = 0;
     int64_t pid = 0;
     for (uint64_t rest = send[word]; rest != 0; rest &= rest - 1) {
-      const EventId event{static_cast<uint32_t>(64 * word + lowest_one(rest))};
+      const EventId event{static_cast<EventNumber>(64 * word + lowest_one(rest))};
       if (event.value >= end) {
         const Process& process = trace.process_of(event);
         end = process.first.value + process.event_count;

@@ -7,8 +7,8 @@
 namespace clew::engine {
 
 struct KeyOrder {
-  Buffer<uint32_t> events;  ///< Ascending within each key.
-  Bitmap key_starts;        ///< The positions in `events` at which a key begins.
+  Buffer<EventNumber> events;  ///< Ascending within each key.
+  Bitmap key_starts;           ///< The positions in `events` at which a key begins.
 };
 
 template <class Executor>
@@ -17,14 +17,14 @@ KeyOrder order_by_key(const Site<Executor>& site, const Bitmap& selected, const 
   site.bring(columns_read(site.host_trace, key));
   const TraceView trace = site.trace();
   const VocabularyView words = site.words();
-  Buffer<uint32_t> events = list_bits(executor, selected);
+  Buffer<EventNumber> events = list_bits(executor, selected);
   const size_t size = events.size();
   // Stable sorts by each half of each attribute. Adding 1 makes "absent" small, so that upper halves are mostly 0.
   for (const Field field : key) {
     for (unsigned shift = 0; shift < 64; shift += 32) {
       Buffer<uint32_t> digits = executor.template allocate<uint32_t>(size);
       uint32_t* const digit = digits.data();
-      const uint32_t* const event = events.data();
+      const EventNumber* const event = events.data();
       const uint64_t with_upper_half = executor.sum(size, [=] CLEW_HD(size_t i) {
         const uint64_t value = static_cast<uint64_t>(read_field(trace, words, field, {event[i]})) + 1;
         digit[i] = static_cast<uint32_t>(value >> shift);
@@ -38,8 +38,8 @@ KeyOrder order_by_key(const Site<Executor>& site, const Bitmap& selected, const 
   const Buffer<Field> fields = executor.upload(key);
   const Field* const first_field = fields.data();
   const size_t field_count = fields.size();
-  const uint32_t* const event = events.data();
-  return {events, select_bits(executor, size, [=] CLEW_HD(uint32_t i) {
+  const EventNumber* const event = events.data();
+  return {events, select_bits(executor, size, [=] CLEW_HD(EventNumber i) {
             bool differs = i == 0;
             for (size_t f = 0; f < field_count && !differs; ++f) {
               differs = read_field(trace, words, first_field[f], {event[i]}) !=

@@ -13,7 +13,7 @@ class KeyTable {
     EventId event = no_event();
   };
 
-  void begin_process(uint32_t end) {
+  void begin_process(EventNumber end) {
     end_ = end;
     used_ = 0;
   }
@@ -47,7 +47,7 @@ class KeyTable {
 
   std::vector<Entry> entries_{size_t{1} << first_bits};
   unsigned shift_ = 64 - first_bits;
-  uint32_t end_ = 0;
+  EventNumber end_ = 0;
   size_t used_ = 0;
 };
 
@@ -58,12 +58,12 @@ class KeyScan {
       : trace_(site.trace()), words_(site.words()), cursors_(cursors), visible_(visible), key_(key), next_(next) {}
 
   /// The events from `begin` to `end` are whole processes.
-  void run(uint32_t begin, uint32_t end) {
+  void run(EventNumber begin, EventNumber end) {
     constexpr uint32_t words_a_batch = lane_count / 64;
     process_begin_ = end;
     while (end > begin) {
-      const uint32_t first_word = (end - 1) / lane_count * words_a_batch;
-      const uint32_t first = std::max(begin, 64 * first_word);
+      const EventNumber first_word = (end - 1) / lane_count * words_a_batch;
+      const EventNumber first = std::max(begin, 64 * first_word);
       std::fill(next_ + first, next_ + end, no_event());
       LaneMoves::quickest().fill(lanes_, cursors_.span().subspan(first_word, divide_up(end, 64) - first_word),
                                  64 * first_word);
@@ -90,7 +90,7 @@ class KeyScan {
     });
   }
 
-  void link_batch(uint32_t begin, uint32_t end) {
+  void link_batch(EventNumber begin, EventNumber end) {
     digest_keys();
     const bool digest_is_key = key_.size() == 1;
     for (size_t i = lanes_.size; i-- != 0;) {
@@ -122,7 +122,7 @@ class KeyScan {
   const std::vector<Field>& key_;
   EventId* next_;
   KeyTable table_;
-  uint32_t process_begin_ = 0;
+  EventNumber process_begin_ = 0;
 };
 
 }  // namespace
@@ -134,10 +134,10 @@ Buffer<EventId> scan_same_keys(const Site<CpuExecutor>& site, const Bitmap& curs
   const Buffer<EventId> next = site.executor.allocate<EventId>(trace.event_count + 1);  // Never empty.
   next[trace.event_count] = no_event();
   const auto next_boundary = [&](size_t event) {
-    return event == 0 ? 0 : trace.process_end({static_cast<uint32_t>(event - 1)});
+    return event == 0 ? 0 : trace.process_end({static_cast<EventNumber>(event - 1)});
   };
   site.executor.for_ranges(trace.event_count, [&](size_t begin, size_t end) {
-    const uint32_t first = next_boundary(begin);
+    const EventNumber first = next_boundary(begin);
     if (first < end) KeyScan(site, cursors, visible, key, next.data()).run(first, next_boundary(end));
   });
   return next;

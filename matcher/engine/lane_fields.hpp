@@ -19,7 +19,7 @@ void with_values(ColumnView column, Use use) {
 
 /// `events` has one for each of the lanes, which are not empty.
 void read_lanes(const TraceView& trace, const VocabularyView& words, Field field, const Lanes& lanes,
-                const PerLane<uint32_t>& events, PerLane<int64_t>& values);
+                const PerLane<EventNumber>& events, PerLane<int64_t>& values);
 
 /// For each lane, the number after that of the last event on its process.
 void find_process_ends(const TraceView& trace, const Lanes& lanes, PerLane<int64_t>& ends);

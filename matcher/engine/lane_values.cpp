@@ -73,8 +73,8 @@ class LaneEvaluator {
     } else if (step.operand == Operand::Variable) {
       lanes_.for_each([=](size_t i) { out[i] = held[origin[i]]; });
     } else {
-      PerLane<uint32_t> events;
-      lanes_.for_each([=, event = events.data()](size_t i) { event[i] = static_cast<uint32_t>(held[origin[i]]); });
+      PerLane<EventNumber> events;
+      lanes_.for_each([=, event = events.data()](size_t i) { event[i] = static_cast<EventNumber>(held[origin[i]]); });
       read_lanes(trace_, words_, simplified(step.field, registers_[step.slot].kinds), lanes_, events, values);
     }
   }

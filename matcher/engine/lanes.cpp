@@ -1,13 +1,14 @@
 #include "matcher/engine/lanes.hpp"
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(CLEW_WIDE)
+#define CLEW_VECTOR_MOVES
 #include <immintrin.h>
 #endif
 
 namespace clew::engine {
 namespace {
 
-size_t fill_one_by_one(Lanes& lanes, std::span<const uint64_t> words, uint32_t first) {
+size_t fill_one_by_one(Lanes& lanes, std::span<const uint64_t> words, EventNumber first) {
   uint32_t size = 0;
   size_t word = 0;
   for (; word < words.size() && size + 64 <= lane_count; ++word, first += 64) {
@@ -41,7 +42,7 @@ void put_back_one_by_one(std::span<const uint64_t> words, const Flags& wanted, u
   }
 }
 
-#ifdef __x86_64__
+#ifdef CLEW_VECTOR_MOVES
 /// For each byte, the positions of its set bits.
 alignas(32) constexpr auto set_positions = [] {
   std::array<std::array<uint32_t, 8>, 256> table{};
@@ -109,7 +110,7 @@ const LaneMoves& LaneMoves::portable() {
 }
 
 const LaneMoves& LaneMoves::quickest() {
-#ifdef __x86_64__
+#ifdef CLEW_VECTOR_MOVES
   static constexpr LaneMoves moves{fill_by_eights, keep_by_eights, put_back_by_words};
   if (has_avx2()) return moves;
 #endif

@@ -8,6 +8,7 @@
 #include "matcher/engine/avx2.hpp"
 #include "store/base/bitmap.hpp"
 #include "store/base/cpu_executor.hpp"
+#include "store/hypergraph/hypergraph.hpp"
 
 namespace clew::engine {
 
@@ -20,7 +21,7 @@ using Flags = PerLane<bool>;
 
 /// The lanes that are still in play, packed to the front.
 struct Lanes {
-  PerLane<uint32_t> event;
+  PerLane<EventNumber> event;
   PerLane<uint32_t> origin;  ///< Where each stood before any was dropped.
   size_t size = 0;
 
@@ -41,7 +42,7 @@ struct Lanes {
 /// Moving between bitmaps and lanes, and dropping lanes.
 struct LaneMoves {
   /// Fills the lanes with the set bits of as many of `words` as fit, and returns how many. The first bit is `first`.
-  size_t (*fill)(Lanes& lanes, std::span<const uint64_t> words, uint32_t first);
+  size_t (*fill)(Lanes& lanes, std::span<const uint64_t> words, EventNumber first);
   void (*keep)(Lanes& lanes, const Flags& stays);
   /// The nth set bit of `words` goes to `kept` if the nth flag is set. The two may be the same.
   void (*put_back)(std::span<const uint64_t> words, const Flags& wanted, uint64_t* kept);
@@ -63,7 +64,7 @@ void for_each_batch(const Bitmap& bitmap, size_t begin, size_t end, Visit visit)
   Lanes lanes;
   while (begin < end) {
     const std::span<const uint64_t> rest = bitmap.span().subspan(begin, end - begin);
-    const size_t words = LaneMoves::quickest().fill(lanes, rest, static_cast<uint32_t>(64 * begin));
+    const size_t words = LaneMoves::quickest().fill(lanes, rest, static_cast<EventNumber>(64 * begin));
     if (lanes.size != 0) visit(lanes, begin, rest.first(words));
     begin += words;
   }

@@ -13,7 +13,7 @@ namespace clew::engine {
 /// Workspaces for `workers` workers, side by side.
 struct Arena {
   Buffer<Frame> frames;
-  Buffer<uint32_t> trail;
+  Buffer<EventNumber> trail;
   Buffer<uint32_t> buckets;
   Workspace first;
 };
@@ -25,7 +25,7 @@ Arena make_arena(const Executor& executor, const Program& program, Purpose purpo
   const uint32_t trail = with_trail ? 4 * frames : 0;
   const uint32_t buckets = with_trail ? std::max(frames / 8, 1U) : 0;
   Arena arena{executor.template allocate<Frame>(workers * frames),
-              executor.template allocate<uint32_t>(workers * trail),
+              executor.template allocate<EventNumber>(workers * trail),
               executor.template zeroed<uint32_t>(2 * workers * buckets),
               {}};
   arena.first = {arena.frames.data(),
@@ -45,7 +45,7 @@ struct Worker {
   Job job;
   Budget budget;
   Workspace first_workspace;
-  const uint32_t* starts;
+  const EventNumber* starts;
   const uint32_t* tasks;  ///< Positions in `starts`; null for all of them.
   uint32_t task_count;
   uint32_t worker_count;
@@ -86,7 +86,7 @@ class Launcher {
       : site_(site), program_(program), view_(view), budget_(budget) {}
 
   template <class Job>
-  void run(const uint32_t* starts, size_t count, const Job& job) {
+  void run(const EventNumber* starts, size_t count, const Job& job) {
     constexpr size_t first_frames_in_all = size_t{1} << 22;
     constexpr size_t least_frames = 16;
     const size_t frames =
@@ -99,7 +99,7 @@ class Launcher {
 
  private:
   template <class Job>
-  void run_tasks(const uint32_t* starts, const uint32_t* tasks, size_t count, const Job& job, uint32_t frames) {
+  void run_tasks(const EventNumber* starts, const uint32_t* tasks, size_t count, const Job& job, uint32_t frames) {
     const Executor& executor = site_.executor;
     const auto workers = static_cast<uint32_t>(std::min({count, executor.worker_count(), size_t{max_frames / frames}}));
     const Buffer<uint32_t> done = executor.template zeroed<uint32_t>(workers);
@@ -118,7 +118,7 @@ class Launcher {
       const Ledger result = executor.download(ledger.data(), 1).front();
       steps_ = result.steps;
       if (result.overspent != 0) {
-        give_up_over_budget(site_.host_trace, program_, {static_cast<uint32_t>(result.culprit)}, budget_,
+        give_up_over_budget(site_.host_trace, program_, {static_cast<EventNumber>(result.culprit)}, budget_,
                             steps_ > budget_.for_all_starts);
       }
       if (result.out_of_room == 0) return;

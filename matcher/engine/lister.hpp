@@ -19,7 +19,7 @@ class Lister {
   }
 
   /// The matches from some of the first `count` starts, at least one.
-  MatchBatch next_batch(const uint32_t* starts, size_t count) {
+  MatchBatch next_batch(const EventNumber* starts, size_t count) {
     for (;;) {
       count = std::min(count, batch_size_);
       const Buffer<MatchBatch::Entry> entries = executor_.template allocate<MatchBatch::Entry>(count);

@@ -15,8 +15,8 @@ void keep(Lanes& lanes, const Flags& stays) { LaneMoves::quickest().keep(lanes, 
 
 /// For each origin, the events that lie ahead of a side trip's entry on its process.
 struct Ahead {
-  PerLane<uint32_t> entry;
-  PerLane<uint32_t> end;
+  PerLane<EventNumber> entry;
+  PerLane<EventNumber> end;
   const Ahead* outer;
 };
 
@@ -94,7 +94,7 @@ class Lockstep {
 
   void advance(const Instruction& atom, Way& way, Lanes& lanes) const {
     if (std::exchange(way.pinned, false)) return;
-    uint32_t* const event = lanes.event.data();
+    EventNumber* const event = lanes.event.data();
     if (atom.argument == no_filter) return lanes.for_each([event](size_t i) { ++event[i]; });
     const FilterView& filter = program_.filters[atom.argument];
     if (filter.next_with_key != nullptr) {
@@ -105,7 +105,7 @@ class Lockstep {
   }
 
   void take(const Instruction& atom, Way& way, Lanes& lanes) {
-    uint32_t* const event = lanes.event.data();
+    EventNumber* const event = lanes.event.data();
     const uint64_t* const boundaries = program_.trace.boundaries;
     const FilterView* const filter = atom.argument == no_filter ? nullptr : program_.filters + atom.argument;
     const bool pinned = way.pinned;
@@ -121,7 +121,7 @@ class Lockstep {
     keep_fitting(atom.test, lanes);
     for (const Ahead* ahead = way.ahead; ahead != nullptr; ahead = ahead->outer) {
       lanes.for_each([event, ahead, origin = lanes.origin.data(), undecided = undecided_.data()](size_t i) {
-        const uint32_t first = ahead->entry[origin[i]] + 1;
+        const EventNumber first = ahead->entry[origin[i]] + 1;
         if (event[i] - first < ahead->end[origin[i]] - first) undecided[origin[i]] = true;
       });
     }
@@ -130,8 +130,8 @@ class Lockstep {
   /// Lanes mostly lie close together, and then a few words of the bitmap say no for all.
   bool any_at_boundary(const Lanes& lanes) const {
     return vectorised([&lanes, boundaries = program_.trace.boundaries] {
-      uint32_t least = no_event_number;
-      uint32_t most = 0;
+      EventNumber least = no_event_number;
+      EventNumber most = 0;
       for (size_t i = 0; i < lanes.size; ++i) {
         least = std::min(least, lanes.event[i]);
         most = std::max(most, lanes.event[i]);
@@ -160,7 +160,7 @@ class Lockstep {
       lanes.select([ids, classes = trace.classes, links = trace.links, own = trace.event_count,
                     event = lanes.event.data(), origin = lanes.origin.data(), undecided = undecided_.data()](size_t i) {
         const EventClass& type = classes[ids[event[i]]];
-        const uint32_t link = event[i] = links[event[i]];
+        const EventNumber link = event[i] = links[event[i]];
         const bool delivered = type.linkage == Linkage::Pair && is_send(type.kind);
         const bool on_other_rank = delivered && link >= own;
         if (type.linkage == Linkage::Group || on_other_rank) undecided[origin[i]] = true;
@@ -223,7 +223,7 @@ class Lockstep {
       find_process_ends(program_.trace, lanes, values_.value);
       lanes.for_each([&lanes, &ahead, &ends = values_.value](size_t i) {
         ahead.entry[lanes.origin[i]] = lanes.event[i];
-        ahead.end[lanes.origin[i]] = static_cast<uint32_t>(ends[i]);
+        ahead.end[lanes.origin[i]] = static_cast<EventNumber>(ends[i]);
       });
       ahead.outer = std::exchange(inner.ahead, &ahead);
     }

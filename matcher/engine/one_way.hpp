@@ -43,7 +43,7 @@ CLEW_INLINE bool blocks_hold(const ProgramView& program, EventId at) {
 
 template <class Executor>
 void keep_where_blocks_hold(const Site<Executor>& site, const ProgramView& program, const Bitmap& starts) {
-  site.executor.sift_bits(starts, [=] CLEW_HD(uint32_t start) { return blocks_hold(program, {start}); });
+  site.executor.sift_bits(starts, [=] CLEW_HD(EventNumber start) { return blocks_hold(program, {start}); });
 }
 
 }  // namespace clew::engine

@@ -10,16 +10,16 @@ namespace clew::engine {
 
 /// Of a stretch of events, counted from the last start of a run in it.
 struct Balance {
-  uint32_t opened;
-  uint32_t still_open;
-  uint32_t stray;     ///< Closers that found nothing open.
-  uint32_t restarts;  ///< Not a bool, whose padding the scan would read unset.
+  EventNumber opened;
+  EventNumber still_open;
+  EventNumber stray;     ///< Closers that found nothing open.
+  EventNumber restarts;  ///< Not a bool, whose padding the scan would read unset.
 };
 
 struct CombineBalances {
   CLEW_INLINE Balance operator()(const Balance& a, const Balance& b) const {
     if (b.restarts != 0) return b;
-    const uint32_t closed = a.still_open < b.stray ? a.still_open : b.stray;
+    const EventNumber closed = a.still_open < b.stray ? a.still_open : b.stray;
     return {a.opened + b.opened, a.still_open - closed + b.still_open, a.stray + b.stray - closed, a.restarts};
   }
 };
@@ -42,12 +42,12 @@ PairingResult find_unpaired(const Site<Executor>& site, const Pairing& pairing) 
 
   const KeyOrder order = order_by_key(site, result.checked, pairing.per);
   const size_t size = order.events.size();
-  const uint32_t* const events = order.events.data();
+  const EventNumber* const events = order.events.data();
   const uint64_t* const key_starts = order.key_starts.data();
   const SkipIndex stretch_index =
       index_either(executor, separating.data(), site.trace().boundaries, site.trace().event_count);
   const SkipIndexView stretches = stretch_index.view();
-  const Bitmap run_starts = select_bits(executor, size, [=] CLEW_HD(uint32_t i) {
+  const Bitmap run_starts = select_bits(executor, size, [=] CLEW_HD(EventNumber i) {
     return has_bit(key_starts, i) || stretches.next(events[i - 1] + 1) <= events[i];
   });
   const SkipIndex run_index = index_either(executor, run_starts.data(), run_starts.data(), size);
@@ -58,14 +58,14 @@ PairingResult find_unpaired(const Site<Executor>& site, const Pairing& pairing) 
   const uint64_t* const opens = opening.data();
   const uint64_t* const closes = closing.data();
   executor.for_each(size, [=] CLEW_HD(size_t i) {
-    const uint32_t opened = has_bit(opens, events[i]) ? 1 : 0;
+    const EventNumber opened = has_bit(opens, events[i]) ? 1 : 0;
     balances[i] = {opened, opened, has_bit(closes, events[i]) ? 1U : 0U, has_bit(runs.levels[0], i) ? 1U : 0U};
   });
   executor.inclusive_scan(balance_buffer, CombineBalances());
 
   uint64_t* const faults = result.faults.data();
   executor.for_each(size, [=] CLEW_HD(size_t i) {
-    const Balance& at_end = balances[runs.next(static_cast<uint32_t>(i + 1)) - 1];
+    const Balance& at_end = balances[runs.next(static_cast<EventNumber>(i + 1)) - 1];
     // The oldest is closed first, so those left open are the last ones opened.
     const bool left_open = has_bit(opens, events[i]) && balances[i].opened > at_end.opened - at_end.still_open;
     const bool stray = balances[i].stray > (has_bit(runs.levels[0], i) ? 0 : balances[i - 1].stray);

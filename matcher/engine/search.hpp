@@ -14,9 +14,9 @@ template <class Executor>
 void keep_outcome(const Executor& executor, const Bitmap& starts, size_t first_word, const BitList& list,
                   const Outcome* outcomes, Outcome wanted) {
   uint64_t* const words = starts.data() + first_word;
-  const uint32_t* const ends = list.ends.data();
+  const EventNumber* const ends = list.ends.data();
   executor.for_each(list.ends.size(), [=] CLEW_HD(size_t word) {
-    uint32_t task = word == 0 ? 0 : ends[word - 1];
+    EventNumber task = word == 0 ? 0 : ends[word - 1];
     uint64_t kept = 0;
     for (uint64_t rest = words[word]; rest != 0; rest &= rest - 1) {
       kept |= uint64_t{outcomes[task++] == wanted} << lowest_one(rest);

@@ -37,7 +37,7 @@ void keep_before_same_key(const Site<Executor>& site, const Bitmap& cursors, con
   const EventId* const next = filter.next_with_key;
   const uint64_t* const end = ends.data();
   site.executor.filter_bits(
-      cursors, [=] CLEW_HD(uint32_t event) { return next[event] != no_event() && has_bit(end, next[event].value); });
+      cursors, [=] CLEW_HD(EventNumber event) { return next[event] != no_event() && has_bit(end, next[event].value); });
 }
 
 /// The events whose next visible event is one of `ends`, which are all visible. The filter has no `per`.
@@ -48,7 +48,7 @@ Bitmap before_visible(const Site<Executor>& site, const Bitmap& ends, const Filt
   const size_t count = ends.size();
   return make_bitmap(site.executor, count, [=] CLEW_HD(size_t word) {
     uint64_t goal = (end[word] & ~trace.boundaries[word]) >> 1;
-    const EventId next = word + 1 < count ? filter.next(trace, {static_cast<uint32_t>(64 * word + 63)}) : no_event();
+    const EventId next = word + 1 < count ? filter.next(trace, {static_cast<EventNumber>(64 * word + 63)}) : no_event();
     if (next != no_event()) goal |= uint64_t{has_bit(end, next.value)} << 63;
     return spread_down(goal, ~filter.stops.levels[0][word] >> 1) & bits_below(trace.event_count, word);
   });
@@ -67,7 +67,7 @@ Bitmap before_run(const Site<Executor>& site, const Bitmap& goals, const Bitmap&
                       }));
   const SkipIndexView stops = stop_index.view();
   return make_bitmap(site.executor, count, [=] CLEW_HD(size_t word) {
-    const bool last_reaches = has_bit(goal, stops.next(static_cast<uint32_t>(64 * word + 63)));
+    const bool last_reaches = has_bit(goal, stops.next(static_cast<EventNumber>(64 * word + 63)));
     return spread_down(goal[word] | uint64_t{last_reaches} << 63, ~stops.levels[0][word]);
   });
 }
@@ -77,9 +77,9 @@ template <class Executor>
 void keep_paired_sends(const Site<Executor>& site, const Bitmap& sends, const Bitmap& ends) {
   site.bring({column::links});
   if (site.border != nullptr) return site.border->keep_paired_sends(sends, ends);
-  const uint32_t* const links = site.trace().links;
+  const EventNumber* const links = site.trace().links;
   const uint64_t* const end = ends.data();
-  site.executor.filter_bits(sends, [=] CLEW_HD(uint32_t send) { return has_bit(end, links[send]); });
+  site.executor.filter_bits(sends, [=] CLEW_HD(EventNumber send) { return has_bit(end, links[send]); });
 }
 
 /// Keeps those of `sends`, which are all in groups, for which every (or any) target is one of `ends`. Each group is
@@ -92,14 +92,14 @@ void keep_group_sends(const Site<Executor>& site, const Bitmap& sends, const Bit
   const Bitmap verdicts = site.executor.template zeroed<uint64_t>(2 * words);
   uint64_t* const some_end = verdicts.data();
   uint64_t* const some_other = some_end + words;
-  const uint32_t* const groups = site.trace().links;
+  const EventNumber* const groups = site.trace().links;
   const uint64_t* const end = ends.data();
-  site.executor.filter_bits(targets, [=] CLEW_HD(uint32_t target) {
+  site.executor.filter_bits(targets, [=] CLEW_HD(EventNumber target) {
     set_shared_bit(has_bit(end, target) ? some_end : some_other, groups[target]);
     return true;
   });
   if (site.border != nullptr) site.border->unite(verdicts);
-  site.executor.filter_bits(sends, [=] CLEW_HD(uint32_t send) {
+  site.executor.filter_bits(sends, [=] CLEW_HD(EventNumber send) {
     return has_bit(some_end, groups[send]) && !(every && has_bit(some_other, groups[send]));
   });
 }

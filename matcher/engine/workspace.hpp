@@ -53,19 +53,19 @@ struct alignas(16) Frame {
 
 /// The trail lists the events taken on the way to here. Between them stand marks of two words, `mark_bit | memo row`
 /// and an event, each saying that everything from that memo entry on is on the trail already.
-inline constexpr uint32_t mark_bit = 0x80000000;
+inline constexpr EventNumber mark_bit = ~(no_event_number >> 1);
 static_assert(max_events <= mark_bit);
 
 struct Workspace {
   Frame* frames = nullptr;
-  uint32_t* trail = nullptr;
+  EventNumber* trail = nullptr;
   uint32_t* passed_buckets = nullptr;  ///< Heads of hash chains through the PassedOver frames, counted from 1.
   uint32_t* mark_buckets = nullptr;    ///< Where on the trail a mark stood last. It may be gone since.
   uint32_t frame_capacity = 0;
   uint32_t trail_capacity = 0;
   uint32_t bucket_count = 0;  ///< A power of two, or 0 if there is no trail.
 
-  CLEW_INLINE uint32_t bucket(uint32_t a, uint32_t b) const {
+  CLEW_INLINE uint32_t bucket(EventNumber a, uint32_t b) const {
     return static_cast<uint32_t>((a + (uint64_t{b} << 32)) * 0x9E3779B97F4A7C15 >> 36) & (bucket_count - 1);
   }
 

@@ -54,7 +54,7 @@ template <class Visit>
 void for_each_event(const Bitmap& events, Visit visit) {
   for (size_t word = 0; word < events.size(); ++word) {
     for (uint64_t rest = events[word]; rest != 0; rest &= rest - 1) {
-      visit(EventId{static_cast<uint32_t>(64 * word + lowest_one(rest))});
+      visit(EventId{static_cast<EventNumber>(64 * word + lowest_one(rest))});
     }
   }
 }

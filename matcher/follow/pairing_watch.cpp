@@ -58,7 +58,7 @@ Faults PairingWatch::judge(const Round& round, const Expectation& expectation, S
     reader.skip_what_left();
     const uint64_t end = process.first_index + process.event_count;
     for (; state.next_index < end && !round.patterns.reads_open_count(); ++state.next_index) {
-      const EventId event{static_cast<uint32_t>(process.first.value + (state.next_index - process.first_index))};
+      const EventId event{static_cast<EventNumber>(process.first.value + (state.next_index - process.first_index))};
       if (trace.doubts(event).overlaps(that_matter[trace.class_id(event).value])) break;
       reader.read(event);
     }

@@ -17,8 +17,8 @@ class Reach {
     for (open_.push_back(from); !open_.empty();) {
       EventId event = open_.back();
       open_.pop_back();
-      for (const uint32_t end = trace_.process_end(event); event.value < end && !has_bit(reached_.data(), event.value);
-           ++event.value) {
+      for (const EventNumber end = trace_.process_end(event);
+           event.value < end && !has_bit(reached_.data(), event.value); ++event.value) {
         reached_[event.value / 64] |= uint64_t{1} << event.value % 64;
         if (along_messages && is_send(trace_.kind(event))) follow(event);
       }

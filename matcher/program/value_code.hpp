@@ -224,7 +224,7 @@ CLEW_INLINE Evaluation evaluate(const Events& trace, const VocabularyView& words
         operand = registers.values[step->slot];
       }
       if (step->operand != Operand::Variable) {
-        operand = read_field(trace, words, step->field, {static_cast<uint32_t>(operand)});
+        operand = read_field(trace, words, step->field, {static_cast<EventNumber>(operand)});
       }
     }
 

@@ -54,7 +54,7 @@ Baggage Packer::pack(Address follow, Registers registers, const Keepsakes& keeps
       baggage.push_back(registers.values[slot]);
       continue;
     }
-    const EventId event{static_cast<uint32_t>(registers.values[slot])};
+    const EventId event{static_cast<EventNumber>(registers.values[slot])};
     baggage.push_back(division_.in_trace(event).value);
     for (const Field field : fields_) baggage.push_back(read(field, event, keepsakes));
   }
@@ -70,7 +70,7 @@ uint64_t Packer::unpack(Address follow, const Baggage& baggage, int64_t* registe
     const unsigned slot = lowest_one(rest);
     registers[slot] = *next++;
     if (!has_bit(&live_events_[follow], slot)) continue;
-    registers[slot] = division_.near({static_cast<uint32_t>(registers[slot])}).value;
+    registers[slot] = division_.near({static_cast<EventNumber>(registers[slot])}).value;
     keepsakes.push_back(registers[slot]);
     keepsakes.insert(keepsakes.end(), next, next + fields_.size());
     next += fields_.size();
@@ -81,7 +81,7 @@ uint64_t Packer::unpack(Address follow, const Baggage& baggage, int64_t* registe
 int64_t Packer::read(Field field, EventId event, const Keepsakes& keepsakes) const {
   if (event.value < share_.event_count) return read_field(share_, words_, field, event);
   size_t row = 0;
-  while (keepsakes.at(row) != event.value) row += 1 + fields_.size();
+  while (std::cmp_not_equal(keepsakes.at(row), event.value)) row += 1 + fields_.size();
   return keepsakes[row + 1 + (std::ranges::find(fields_, field) - fields_.begin())];
 }
 

@@ -2,7 +2,7 @@
 
 namespace clew::ranks {
 
-static_assert(2 * uint64_t{max_events} <= UINT32_MAX, "a number that is about to wrap around must fit");
+static_assert(2 * uint64_t{max_events} <= no_event_number, "a number that is about to wrap around must fit");
 
 Division::Division(const TraceData& trace, uint32_t ranks, Rank own) {
   const uint64_t events = trace.event_count();
@@ -16,8 +16,8 @@ Division::Division(const TraceData& trace, uint32_t ranks, Rank own) {
   own_first_ = bounds_[own.value];
 }
 
-uint32_t Division::largest_size() const {
-  uint32_t largest = 0;
+EventNumber Division::largest_size() const {
+  EventNumber largest = 0;
   for (Rank rank{0}; rank.value + 1 < bounds_.size(); ++rank.value) largest = std::max(largest, size(rank));
   return largest;
 }

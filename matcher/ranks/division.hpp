@@ -14,18 +14,18 @@ class Division {
   Division(const TraceData& trace, uint32_t ranks, Rank own);
 
   EventId first(Rank rank) const { return {bounds_[rank.value]}; }
-  uint32_t size(Rank rank) const { return bounds_[rank.value + 1] - bounds_[rank.value]; }
-  uint32_t largest_size() const;
+  EventNumber size(Rank rank) const { return bounds_[rank.value + 1] - bounds_[rank.value]; }
+  EventNumber largest_size() const;
   Rank owner(EventId in_trace) const;
 
   EventId near(EventId in_trace) const { return wrapped(in_trace.value + (bounds_.back() - own_first_)); }
   EventId in_trace(EventId near) const { return wrapped(near.value + own_first_); }
 
  private:
-  EventId wrapped(uint32_t number) const { return {number < bounds_.back() ? number : number - bounds_.back()}; }
+  EventId wrapped(EventNumber number) const { return {number < bounds_.back() ? number : number - bounds_.back()}; }
 
-  std::vector<uint32_t> bounds_;
-  uint32_t own_first_;
+  std::vector<EventNumber> bounds_;
+  EventNumber own_first_;
 };
 
 }  // namespace clew::ranks

@@ -16,8 +16,8 @@ using MatchNumber = Id<struct MatchNumberTag>;
 struct Leg {
   Address follow = 0;
   bool to_group = false;
-  uint32_t destination = 0;  ///< The receive, or the group.
-  EventId origin = {};       ///< Where the whole match starts.
+  EventNumber destination = 0;  ///< The receive, or the group.
+  EventId origin = {};          ///< Where the whole match starts.
 };
 
 enum class Letter : uint8_t {

@@ -14,7 +14,7 @@ struct JourneyKey {
 
   explicit JourneyKey(const Journey& journey, MatchNumber match = {}) : words(journey.baggage) {
     const Leg& leg = journey.leg;
-    words.push_back(int64_t{leg.follow} << 33 | int64_t{leg.to_group} << 32 | leg.destination);
+    words.push_back(static_cast<int64_t>(uint64_t{leg.follow} << 41 | uint64_t{leg.to_group} << 40 | leg.destination));
     words.push_back(match.value);
   }
 
@@ -37,10 +37,10 @@ struct Question {
   bool influenced = false;
   Rank accepter = {};
   uint64_t steps = 0;
-  std::vector<uint32_t> trail;  ///< In near numbers.
+  std::vector<EventNumber> trail;  ///< In near numbers.
 
   /// Of several ranks that accept for `@?`, the lowest has the first receiver.
-  void add(Rank from, const Reply& reply, std::vector<uint32_t> taken) {
+  void add(Rank from, const Reply& reply, std::vector<EventNumber> taken) {
     --replies_due;
     influenced |= reply.influenced;
     steps += reply.steps;

@@ -38,7 +38,7 @@ struct Query {
 /// A run of events: a share, in the numbers of the trace.
 struct Stretch {
   EventId first;
-  uint32_t size;
+  EventNumber size;
 };
 
 uint64_t fingerprint_of(const TraceData& trace);

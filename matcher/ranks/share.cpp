@@ -6,7 +6,7 @@ namespace clew::ranks {
 namespace {
 
 /// The other ranks' processes stay, without events, since a chain may ask for a peer's rank.
-TraceData tables_of_share(const TraceData& whole, EventId first, uint32_t size) {
+TraceData tables_of_share(const TraceData& whole, EventId first, EventNumber size) {
   TraceData share;
   share.classes = whole.classes;
   share.group_count = whole.group_count;
@@ -30,7 +30,7 @@ Share::Share(const Trace& trace, Team& team, CpuExecutor executor)
       division_(trace.data(), team.size(), team.rank()),
       tables_(tables_of_share(trace.data(), division_.first(team.rank()), division_.size(team.rank()))),
       resident_(executor_, tables_) {
-  const uint32_t first = division_.first(team.rank()).value;
+  const EventNumber first = division_.first(team.rank()).value;
   if (const auto& file = trace.data().file) {
     file->check_if_quick(divide_up(first, block_rows), divide_up(first + tables_.event_count(), block_rows));
   }
@@ -55,13 +55,13 @@ void Share::localise_links(const Column& links) {
   crossing_ = executor_.zeroed<uint64_t>(words_for(view_.event_count));
   uint64_t strays = 0;
   const uint64_t fingerprint = executor_.sum(crossing_.size(), [&](size_t word) {
-    auto* const link = reinterpret_cast<uint32_t*>(links.bytes.data());
-    const uint32_t own = view_.event_count;
-    const uint32_t all = trace_.event_count();
-    const uint32_t first = division_.first(team_.rank()).value;
+    auto* const link = reinterpret_cast<EventNumber*>(links.bytes.data());
+    const EventNumber own = view_.event_count;
+    const EventNumber all = trace_.event_count();
+    const EventNumber first = division_.first(team_.rank()).value;
     uint64_t sum = 0;
     uint64_t crossing = 0;
-    for (uint32_t event = 64 * word; event < std::min<size_t>(own, 64 * word + 64); ++event) {
+    for (EventNumber event = 64 * word; event < std::min<size_t>(own, 64 * word + 64); ++event) {
       const EventClass& type = view_.class_of({event});
       const bool paired = type.linkage == Linkage::Pair;
       if (link[event] >= (paired ? all : view_.group_count) && type.linkage != Linkage::None) shared_or(strays, 1);
@@ -98,7 +98,7 @@ void Share::add_up_group_sizes() {
 }
 
 void Share::keep_paired_sends(const Bitmap& sends, const Bitmap& ends) {
-  executor_.filter_bits(sends, [links = view_.links, own = view_.event_count, end = ends.data()](uint32_t send) {
+  executor_.filter_bits(sends, [links = view_.links, own = view_.event_count, end = ends.data()](EventNumber send) {
     return links[send] >= own || has_bit(end, links[send]);
   });
   constexpr size_t words_a_batch = size_t{1} << 13;

@@ -25,7 +25,7 @@ inline int64_t read_field(const TaskEvents& events, const VocabularyView& /*word
 struct Answer {
   bool accepted;
   bool influenced;
-  std::span<const uint32_t> trail;
+  std::span<const EventNumber> trail;
 };
 
 /// What the backtracker of the running task reads, and how it reaches the other ranks.
@@ -85,7 +85,8 @@ struct Task {
                Search<engine::Purpose::Cover>>
       search;
   std::vector<engine::Frame> frames;
-  std::vector<uint32_t> words;  ///< The trail, and the buckets.
+  std::vector<EventNumber> trail;
+  std::vector<uint32_t> buckets;
   std::vector<int64_t> registers;
   Keepsakes keepsakes;
   std::vector<MemoKey> claims;   ///< Innermost last.

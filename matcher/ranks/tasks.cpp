@@ -29,13 +29,14 @@ uint32_t bucket_count(uint32_t frames) { return frames / 8; }
 
 void make_room(Task& task, uint32_t frames) {
   task.frames = std::vector<engine::Frame>(frames);
-  task.words = std::vector<uint32_t>(4 * size_t{frames} + 2 * size_t{bucket_count(frames)});
+  task.trail = std::vector<EventNumber>(4 * size_t{frames});
+  task.buckets = std::vector<uint32_t>(2 * size_t{bucket_count(frames)});
 }
 
 engine::Workspace workspace_of(Task& task) {
   const auto frames = static_cast<uint32_t>(task.frames.size());
-  uint32_t* const buckets = task.words.data() + 4 * size_t{frames};
-  return {task.frames.data(), task.words.data(),   buckets, buckets + bucket_count(frames), frames,
+  uint32_t* const buckets = task.buckets.data();
+  return {task.frames.data(), task.trail.data(),   buckets, buckets + bucket_count(frames), frames,
           4 * frames,         bucket_count(frames)};
 }
 
@@ -69,7 +70,7 @@ void Traveller::begin_start(EventId start, MatchNumber match) {
 void Traveller::begin_journey(Task& task) {
   const Leg& leg = task.journey.leg;
   const HypergraphView& groups = share_.view().groups;
-  if (leg.to_group && !groups.first_slot({leg.destination}, Side::Targets, task.target)) {
+  if (leg.to_group && !groups.first_slot({static_cast<uint32_t>(leg.destination)}, Side::Targets, task.target)) {
     return finish(task, program_.code[leg.follow].opcode == Opcode::FollowAll);
   }
   task.entry = leg.to_group ? groups.member(task.target) : division_.near({leg.destination});

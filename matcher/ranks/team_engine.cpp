@@ -24,6 +24,10 @@ class LeadersEngine final : public TeamEngine {
   uint64_t count(const Program& chain) override { return starts(chain).count; }
   Sample starts(const Program& chain) override { return census(ask_about(Request::Starts, {}, chain)).faults; }
 
+  std::vector<uint64_t> starts_by_class(const Program& /*chain*/) override {
+    throw std::logic_error("ranks do not share the work of top");
+  }
+
   void list(const Program& chain, uint64_t limit, const TakeMatches& take) override {
     ask_about(Request::List, {.limit = limit}, chain, nullptr, take);
   }

@@ -59,7 +59,7 @@ void Traveller::search_backwards(const Bitmap& starts) {
       }
       const unsigned bit = floor_log2(rest);
       rest &= ~(uint64_t{1} << bit);
-      begin_start({static_cast<uint32_t>(64 * word + bit)}, {});
+      begin_start({static_cast<EventNumber>(64 * word + bit)}, {});
     }
     finish_batch();
   } while (share_.sum(rest != 0 || word != 0 ? 1 : 0) != 0);
@@ -81,7 +81,7 @@ void Traveller::list(const Bitmap& starts, uint64_t limit, const TakeMatches& ta
         rest = starts[++word];
         continue;
       }
-      const EventId start{static_cast<uint32_t>(64 * word + lowest_one(rest))};
+      const EventId start{static_cast<EventNumber>(64 * word + lowest_one(rest))};
       rest &= rest - 1;
       begin_start(start, {static_cast<uint32_t>(begun.size())});
       begun.push_back(division_.in_trace(start));
@@ -171,8 +171,8 @@ void Traveller::read(Rank from, Parcel& letters) {
 
 void Traveller::read_reply(Rank from, Parcel& letter) {
   const auto reply = letter.take<Reply>();
-  std::vector<uint32_t> taken = letter.take_list<uint32_t>();
-  for (uint32_t& event : taken) event = division_.near({event}).value;
+  std::vector<EventNumber> taken = letter.take_list<EventNumber>();
+  for (EventNumber& event : taken) event = division_.near({event}).value;
   Question& question = questions_[reply.ticket];
   question.add(from, reply, std::move(taken));
   if (question.replies_due != 0) return;

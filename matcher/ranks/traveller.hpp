@@ -36,7 +36,7 @@ class Traveller {
   friend struct TaskView::Memo;
 
   /// The memo row of a mark on the trail that stands for an errand.
-  static constexpr uint32_t errand_row = ~engine::mark_bit;
+  static constexpr uint32_t errand_row = INT32_MAX;
 
   // traveller.cpp: batches and letters.
   void search_backwards(const Bitmap& starts);
@@ -89,7 +89,7 @@ class Traveller {
   std::map<MemoKey, std::vector<Task*>> parked_;
   Questions questions_;
   std::unordered_set<JourneyKey, JourneyKey::Hash> errands_sent_;
-  std::array<uint32_t, 2> errand_mark_{};
+  std::array<EventNumber, 2> errand_mark_{};
   std::vector<EventId> reported_;
 };
 

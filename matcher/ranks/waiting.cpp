@@ -45,7 +45,8 @@ void Traveller::release(MemoKey key) {
 EventId Traveller::memo_event(const Journey& journey) const {
   const HypergraphView& groups = share_.view().groups;
   Slot slot{};
-  const bool found = journey.leg.to_group && groups.first_slot({journey.leg.destination}, Side::Sources, slot);
+  const bool found =
+      journey.leg.to_group && groups.first_slot({static_cast<uint32_t>(journey.leg.destination)}, Side::Sources, slot);
   return found ? groups.member(slot) : journey.send;
 }
 
@@ -86,7 +87,7 @@ Answer Traveller::with_errand(Answer answer, Journey journey) {
       program_.code[journey.leg.follow].interest != Interest::Output) {
     return answer;
   }
-  errand_mark_ = {engine::mark_bit | errand_row, static_cast<uint32_t>(running_->errands.size())};
+  errand_mark_ = {engine::mark_bit | errand_row, static_cast<EventNumber>(running_->errands.size())};
   running_->errands.push_back(std::move(journey));
   answer.trail = errand_mark_;
   return answer;

@@ -9,8 +9,8 @@ namespace clew::survey {
 std::vector<Behaviour> outline(std::span<const Process> processes, const Words& words, size_t most_steps) {
   std::vector<Folded> courses(processes.size());
   CpuExecutor().run_workers(processes.size(), [&](size_t index) {
-    const uint32_t first = processes[index].first.value;
-    const auto word_at = [&](size_t i) { return words.of({static_cast<uint32_t>(first + i)}); };
+    const EventNumber first = processes[index].first.value;
+    const auto word_at = [&](size_t i) { return words.of({static_cast<EventNumber>(first + i)}); };
     courses[index] = fold_loops(processes[index].event_count, word_at, most_steps);
   });
 

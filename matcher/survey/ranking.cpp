@@ -65,7 +65,7 @@ Groups group_events(const TraceView& view, const std::vector<Key>& keys, const K
   std::mutex adding;
   const auto take_range = [&](size_t begin, size_t end) {
     Groups own;
-    for (EventId event{static_cast<uint32_t>(begin)}; event.value < end; ++event.value) {
+    for (EventId event{static_cast<EventNumber>(begin)}; event.value < end; ++event.value) {
       if (!among.empty() && !has_bit(among.data(), event.value)) continue;
       GroupKey key{};
       for (size_t i = 0; i < keys.size(); ++i) key[i] = read(keys[i], event);

@@ -5,7 +5,7 @@
 namespace clew::tree {
 namespace {
 
-constexpr uint64_t bit_of(uint32_t position) { return uint64_t{1} << position % 64; }
+constexpr uint64_t bit_of(EventNumber position) { return uint64_t{1} << position % 64; }
 
 }  // namespace
 
@@ -43,9 +43,9 @@ CopyFinder::PChain& CopyFinder::prepare(const PChainPlan& plan, std::span<const 
 
 EventId CopyFinder::head(PChain& p_chain, ProcessIndex process) {
   const Process& events = trace_.processes[process.value];
-  const uint32_t end = events.first.value + events.event_count;
-  uint32_t& at = p_chain.before_head[process.value].value;
-  const uint32_t from = at;
+  const EventNumber end = events.first.value + events.event_count;
+  EventNumber& at = p_chain.before_head[process.value].value;
+  const EventNumber from = at;
   for (; at < end; at = (at / 64 + 1) * 64) {
     const uint64_t visible = p_chain.visible.empty() ? ~uint64_t{0} : p_chain.visible[at / 64];
     if (const uint64_t open = (visible & ~tree_.covered[at / 64]) >> at % 64; open != 0) {
@@ -73,7 +73,7 @@ void CopyFinder::consume(size_t first) {
   moved_.clear();
   size_t kept = first;
   for (size_t next = first; next < events.size(); ++next) {
-    const uint32_t event = events[next].value;
+    const EventNumber event = events[next].value;
     if (has_bit(in_instance_.data(), event)) continue;
     in_instance_[event / 64] |= bit_of(event);
     events[kept++] = {event};

@@ -17,7 +17,7 @@ bool is_same_match(const MatchPlan& a, const MatchPlan& b) {
 }
 
 std::vector<EventId> listed(const Bitmap& events) {
-  const Buffer<uint32_t> numbers = list_bits(CpuExecutor(), events);
+  const Buffer<EventNumber> numbers = list_bits(CpuExecutor(), events);
   std::vector<EventId> list(numbers.size());
   for (size_t at = 0; at < list.size(); ++at) list[at] = {numbers[at]};
   return list;

@@ -1,5 +1,8 @@
 clew_layer(clew_base column.cpp cpu_executor.cpp buffer.cpp spare_blocks.cpp)
 target_link_libraries(clew_base PUBLIC OpenMP::OpenMP_CXX fmt::fmt)
+if(CLEW_WIDE)
+  target_compile_definitions(clew_base PUBLIC CLEW_WIDE)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # Without it, counting the bits of a word is a library call.
   target_compile_options(clew_base PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)

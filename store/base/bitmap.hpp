@@ -11,8 +11,8 @@ using Bitmap = Buffer<uint64_t>;
 /// A bitmap always has room for bit `bits` itself, which searches use as their end mark.
 CLEW_HD constexpr size_t words_for(size_t bits) { return bits / 64 + 1; }
 
-CLEW_INLINE bool has_bit(const uint64_t* words, uint32_t bit) { return (words[bit / 64] >> bit % 64 & 1) != 0; }
-CLEW_INLINE void set_shared_bit(uint64_t* words, uint32_t bit) { shared_or(words[bit / 64], uint64_t{1} << bit % 64); }
+CLEW_INLINE bool has_bit(const uint64_t* words, Index bit) { return (words[bit / 64] >> bit % 64 & 1) != 0; }
+CLEW_INLINE void set_shared_bit(uint64_t* words, Index bit) { shared_or(words[bit / 64], uint64_t{1} << bit % 64); }
 
 /// The bits of word `word` that are below bit `bits`.
 CLEW_INLINE uint64_t bits_below(size_t bits, size_t word) {
@@ -57,31 +57,31 @@ uint64_t count_bits(const Executor& executor, const Bitmap& bitmap) {
 
 /// The set bits of a stretch of words, ascending.
 struct BitList {
-  Buffer<uint32_t> bits;
-  Buffer<uint32_t> ends;  ///< For each word of the stretch, how many bits are set up to its end.
+  Buffer<Index> bits;
+  Buffer<Index> ends;  ///< For each word of the stretch, how many bits are set up to its end.
 };
 
 template <class Executor>
 BitList list_bits(const Executor& executor, const Bitmap& bitmap, size_t first_word, size_t word_count) {
   const uint64_t* const words = bitmap.data() + first_word;
-  BitList list{{}, executor.template allocate<uint32_t>(word_count)};
-  uint32_t* const ends = list.ends.data();
+  BitList list{{}, executor.template allocate<Index>(word_count)};
+  Index* const ends = list.ends.data();
   executor.for_each(word_count, [=] CLEW_HD(size_t word) { ends[word] = count_ones(words[word]); });
   executor.prefix_sum(list.ends);
-  list.bits = executor.template allocate<uint32_t>(executor.download(ends + word_count - 1, 1).front());
+  list.bits = executor.template allocate<Index>(executor.download(ends + word_count - 1, 1).front());
   if (list.bits.empty()) return list;
-  uint32_t* const bits = list.bits.data();
+  Index* const bits = list.bits.data();
   executor.for_each(word_count, [=] CLEW_HD(size_t word) {
-    uint32_t next = word == 0 ? 0 : ends[word - 1];
+    Index next = word == 0 ? 0 : ends[word - 1];
     for (uint64_t rest = words[word]; rest != 0; rest &= rest - 1) {
-      bits[next++] = static_cast<uint32_t>((first_word + word) * 64 + lowest_one(rest));
+      bits[next++] = static_cast<Index>((first_word + word) * 64 + lowest_one(rest));
     }
   });
   return list;
 }
 
 template <class Executor>
-Buffer<uint32_t> list_bits(const Executor& executor, const Bitmap& bitmap) {
+Buffer<Index> list_bits(const Executor& executor, const Bitmap& bitmap) {
   return list_bits(executor, bitmap, 0, bitmap.size()).bits;
 }
 

@@ -38,12 +38,24 @@ struct Column {
 
   /// A column on the host, not initialised.
   static Column allocate(size_t rows, uint32_t width) { return {host_buffer<std::byte>(rows * width), width}; }
-  /// Shares the values, which are at most INT32_MAX.
-  static Column of(const Buffer<uint32_t>& values) {
-    return {{values.memory(), values.size() * sizeof(uint32_t)}, sizeof(uint32_t)};
+  /// Shares the values, whose highest bits are clear.
+  static Column of(const Buffer<Index>& values) {
+    return {{values.memory(), values.size() * sizeof(Index)}, sizeof(Index)};
   }
   ColumnView view() const { return {bytes.data(), width}; }
 };
+
+/// The same values in a width that holds them.
+template <class Executor>
+Column with_width(const Executor& executor, const Column& values, uint32_t width) {
+  if (values.width == width || values.width == 0) return values;
+  const size_t rows = values.bytes.size() / values.width;
+  const Column other{executor.template allocate<std::byte>(rows * width), width};
+  const ColumnView from = values.view();
+  const ColumnView to = other.view();
+  executor.for_each(rows, [=] CLEW_HD(size_t row) { to.set(row, from[row]); });
+  return other;
+}
 
 /// The least width that holds `value`.
 constexpr uint32_t width_of(int64_t value) {

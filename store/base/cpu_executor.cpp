@@ -10,7 +10,8 @@
 namespace clew {
 namespace {
 
-void insertion_sort(std::span<uint32_t> keys, std::span<uint32_t> values) {
+template <class T>
+void insertion_sort(std::span<uint32_t> keys, std::span<T> values) {
   for (size_t next = 1; next < keys.size(); ++next) {
     for (size_t i = next; i > 0 && keys[i] < keys[i - 1]; --i) {
       std::swap(keys[i], keys[i - 1]);
@@ -39,10 +40,14 @@ void CpuExecutor::bound_threads(unsigned threads) {
   omp_set_num_threads(static_cast<int>(std::min<unsigned>(threads, omp_get_num_procs())));
 }
 
-void CpuExecutor::prefix_sum(const Buffer<uint32_t>& values) const { inclusive_scan(values, std::plus<>()); }
+template <class T>
+void CpuExecutor::prefix_sum(const Buffer<T>& values) const {
+  inclusive_scan(values, std::plus<>());
+}
 
 // A radix sort, lowest digit first. Keys here are mostly small, so digits in which no two keys differ are left out.
-void CpuExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, uint32_t /*largest_key*/) const {
+template <class T>
+void CpuExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t /*largest_key*/) const {
   constexpr size_t too_few_for_digits = 48;
   if (keys.size() <= too_few_for_digits) return insertion_sort(keys.span(), values.span());
   constexpr unsigned digit_bits = 11;
@@ -58,9 +63,9 @@ void CpuExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, 
 
   const size_t parts = std::min<size_t>(threads_, divide_up(size, grain));
   const auto part_begin = [&](size_t part) { return size * part / parts; };
-  std::vector<std::array<uint32_t, digit_mask + 1>> positions(parts);
+  std::vector<std::array<Index, digit_mask + 1>> positions(parts);
   Buffer<uint32_t> sorted_keys = allocate<uint32_t>(size);
-  Buffer<uint32_t> sorted_values = allocate<uint32_t>(size);
+  Buffer<T> sorted_values = allocate<T>(size);
   while (differing != 0) {
     const unsigned shift = lowest_one(differing);
     differing &= ~(uint64_t{digit_mask} << shift);
@@ -70,13 +75,13 @@ void CpuExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, 
         ++positions[part][keys[i] >> shift & digit_mask];
       }
     });
-    uint32_t next = 0;
+    Index next = 0;
     for (uint32_t digit = 0; digit <= digit_mask; ++digit) {
       for (auto& part : positions) part[digit] = std::exchange(next, next + part[digit]);
     }
     run_workers(parts, [&](size_t part) {
       for (size_t i = part_begin(part), end = part_begin(part + 1); i < end; ++i) {
-        const uint32_t to = positions[part][keys[i] >> shift & digit_mask]++;
+        const Index to = positions[part][keys[i] >> shift & digit_mask]++;
         sorted_keys[to] = keys[i];
         sorted_values[to] = values[i];
       }
@@ -85,5 +90,12 @@ void CpuExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, 
     std::swap(values, sorted_values);
   }
 }
+
+template void CpuExecutor::prefix_sum(const Buffer<uint32_t>&) const;
+template void CpuExecutor::stable_sort(Buffer<uint32_t>&, Buffer<uint32_t>&, uint32_t) const;
+#ifdef CLEW_WIDE
+template void CpuExecutor::prefix_sum(const Buffer<Index>&) const;
+template void CpuExecutor::stable_sort(Buffer<uint32_t>&, Buffer<Index>&, uint32_t) const;
+#endif
 
 }  // namespace clew

@@ -124,7 +124,7 @@ class CpuExecutor {
         uint64_t kept = 0;
         for (uint64_t rest = bits[word]; rest != 0; rest &= rest - 1) {
           const unsigned bit = lowest_one(rest);
-          kept |= static_cast<uint64_t>(local(static_cast<uint32_t>(word * 64 + bit))) << bit;
+          kept |= static_cast<uint64_t>(local(static_cast<Index>(word * 64 + bit))) << bit;
         }
         bits[word] = kept;
       }
@@ -166,11 +166,14 @@ class CpuExecutor {
              [&](size_t i) { values[grain + i] = combine(before[i / grain], values[grain + i]); });
   }
 
-  void prefix_sum(const Buffer<uint32_t>& values) const;
+  /// Of uint32_t or Index, like the values of a sort.
+  template <class T>
+  void prefix_sum(const Buffer<T>& values) const;
 
   /// Sorts both by `keys`, and keeps the order of equal keys. Either buffer may be replaced by another. No key is
   /// above `largest_key`.
-  void stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, uint32_t largest_key = UINT32_MAX) const;
+  template <class T>
+  void stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t largest_key = UINT32_MAX) const;
 
   /// Calls `step(begin, end)` on consecutive ranges that cover [0, size). For code that runs on the host alone.
   template <class Step>

@@ -67,17 +67,19 @@ std::shared_ptr<std::byte> CudaExecutor::allocate_bytes(size_t size, Updates upd
   });
 }
 
-void CudaExecutor::prefix_sum(const Buffer<uint32_t>& values) const {
-  inclusive_scan(values, cuda::std::plus<uint32_t>());
+template <class T>
+void CudaExecutor::prefix_sum(const Buffer<T>& values) const {
+  inclusive_scan(values, cuda::std::plus<T>());
 }
 
-void CudaExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, uint32_t largest_key) const {
+template <class T>
+void CudaExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t largest_key) const {
   if (keys.empty()) return;
   const Buffer<uint32_t> spare_keys = allocate<uint32_t>(keys.size());
-  const Buffer<uint32_t> spare_values = allocate<uint32_t>(keys.size());
+  const Buffer<T> spare_values = allocate<T>(keys.size());
   cub::DoubleBuffer<uint32_t> key_pair(keys.data(), spare_keys.data());
-  cub::DoubleBuffer<uint32_t> value_pair(values.data(), spare_values.data());
-  const auto size = static_cast<uint32_t>(keys.size());
+  cub::DoubleBuffer<T> value_pair(values.data(), spare_values.data());
+  const auto size = static_cast<Index>(keys.size());
   const auto key_bits = static_cast<int>(floor_log2(largest_key | 1) + 1);
   with_scratch([&](std::byte* scratch, size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(scratch, bytes, key_pair, value_pair, size, 0, key_bits, stream());
@@ -85,5 +87,12 @@ void CudaExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values,
   if (key_pair.Current() != keys.data()) keys = spare_keys;
   if (value_pair.Current() != values.data()) values = spare_values;
 }
+
+template void CudaExecutor::prefix_sum(const Buffer<uint32_t>&) const;
+template void CudaExecutor::stable_sort(Buffer<uint32_t>&, Buffer<uint32_t>&, uint32_t) const;
+#ifdef CLEW_WIDE
+template void CudaExecutor::prefix_sum(const Buffer<Index>&) const;
+template void CudaExecutor::stable_sort(Buffer<uint32_t>&, Buffer<Index>&, uint32_t) const;
+#endif
 
 }  // namespace clew

@@ -110,15 +110,17 @@ class CudaExecutor {
   template <class T, class Combine>
   void inclusive_scan(const Buffer<T>& values, Combine combine) const {
     if (values.empty()) return;
-    const auto size = static_cast<uint32_t>(values.size());
-    if (size != values.size()) throw std::length_error("one scan takes at most 2^32 - 1 values");
+    const auto size = static_cast<Index>(values.size());
+    if (size != values.size()) throw std::length_error("a scan of so many values needs a wide build");
     with_scratch([&](std::byte* scratch, size_t& bytes) {
       return cub::DeviceScan::InclusiveScan(scratch, bytes, values.data(), combine, size, stream());
     });
   }
 
-  void prefix_sum(const Buffer<uint32_t>& values) const;
-  void stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, uint32_t largest_key = UINT32_MAX) const;
+  template <class T>
+  void prefix_sum(const Buffer<T>& values) const;
+  template <class T>
+  void stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t largest_key = UINT32_MAX) const;
 
   size_t blocks_for(size_t size) const {
     return std::clamp<size_t>(divide_up(size, kernels::block_size), 1, size_t{multiprocessors_} * 32);

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "store/base/index.hpp"
+
 #ifdef __CUDACC__
 #define CLEW_HD __host__ __device__
 /// For a long function with many callers, each of which nvcc would give a copy.

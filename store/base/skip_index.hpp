@@ -9,12 +9,12 @@
 namespace clew {
 
 struct SkipIndexView {
-  static constexpr unsigned max_levels = 6;  // 64^6 exceeds every 32-bit number.
+  static constexpr unsigned max_levels = 6;  // 64^6 exceeds the length of any trace.
 
   const uint64_t* levels[max_levels] = {};
 
   /// The first set bit at or after `from`. There must be one.
-  CLEW_INLINE uint32_t next(uint32_t from) const {
+  CLEW_INLINE Index next(Index from) const {
     const uint64_t near = levels[0][from / 64] >> from % 64;
     if (near != 0) return from + lowest_one(near);
     unsigned level = 0;
@@ -45,7 +45,7 @@ SkipIndex make_skip_index(const Executor& executor, const Bitmap& bitmap) {
   while (index.levels.back().size() > 1) {
     const uint64_t* const below = index.levels.back().data();
     index.levels.push_back(
-        select_bits(executor, index.levels.back().size(), [=] CLEW_HD(uint32_t word) { return below[word] != 0; }));
+        select_bits(executor, index.levels.back().size(), [=] CLEW_HD(Index word) { return below[word] != 0; }));
   }
   return index;
 }

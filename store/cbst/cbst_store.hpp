@@ -17,6 +17,11 @@ struct CbstStore {
   CbstView view() const { return {nodes.data(), payload.data(), static_cast<uint32_t>(nodes.size())}; }
 };
 
+[[noreturn]] inline void refuse_slots(uint64_t slots) {
+  throw LimitError("the hypergraph needs " + std::to_string(slots) + " slots, and a store has at most " +
+                   std::to_string(max_payload));
+}
+
 /// One row for each distinct key, which holds that key's values in the order given. Keys and values are from 1 to
 /// INT32_MAX. Both buffers are used up.
 template <class Executor>
@@ -30,17 +35,16 @@ CbstStore construct_cbst(const Executor& executor, Buffer<uint32_t> item_keys, B
   if (executor.sum(items, invalid) != 0) throw std::invalid_argument("a CBST store holds positive int32 numbers only");
 
   const Bitmap row_ends =
-      select_bits(executor, items, [=] CLEW_HD(uint32_t i) { return i + 1 == items || keys[i] != keys[i + 1]; });
+      select_bits(executor, items, [=] CLEW_HD(Index i) { return i + 1 == items || keys[i] != keys[i + 1]; });
   const BitList rows = list_bits(executor, row_ends, 0, row_ends.size());
   const size_t row_count = rows.bits.size();
-  const uint32_t* const last_item = rows.bits.data();
-  const auto length = [=] CLEW_HD(size_t row) { return last_item[row] + 1 - (row == 0 ? 0 : last_item[row - 1] + 1); };
+  const Index* const last_item = rows.bits.data();
+  const auto length = [=] CLEW_HD(size_t row) {
+    return static_cast<uint32_t>(last_item[row] + 1 - (row == 0 ? 0 : last_item[row - 1] + 1));
+  };
 
   const uint64_t slots = executor.sum(row_count, [=] CLEW_HD(size_t row) { return slots_for(length(row)); });
-  if (slots > max_payload) {
-    throw LimitError("the hypergraph needs " + std::to_string(slots) + " slots, and a store has at most " +
-                     std::to_string(max_payload));
-  }
+  if (slots > max_payload) refuse_slots(slots);
   const Buffer<uint32_t> slot_ends = executor.template allocate<uint32_t>(row_count);
   const RowLayout layout = lay_out_rows(executor, slot_ends, length);
 
@@ -51,9 +55,9 @@ CbstStore construct_cbst(const Executor& executor, Buffer<uint32_t> item_keys, B
   executor.for_each(row_count, [=] CLEW_HD(size_t row) { payload[layout.slot_ends[row] - 1] = end_of_row; });
   // One step a value, so that a row of any length is filled by many threads.
   const uint64_t* const end_words = row_ends.data();
-  const uint32_t* const rows_through_word = rows.ends.data();
+  const Index* const rows_through_word = rows.ends.data();
   executor.for_each(items, [=] CLEW_HD(size_t i) {
-    const uint32_t row = rows_through_word[i / 64] - count_ones(end_words[i / 64] >> i % 64);
+    const Index row = rows_through_word[i / 64] - count_ones(end_words[i / 64] >> i % 64);
     payload[row == 0 ? i : layout.slot_ends[row - 1] + (i - last_item[row - 1] - 1)] = static_cast<int32_t>(values[i]);
   });
   return store;

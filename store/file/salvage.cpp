@@ -48,7 +48,7 @@ class Salvage {
     for (uint32_t block = 0; block < class_blocks_.size(); ++block) {
       const std::vector<ColumnView> attributes = attribute_blocks(block);
       for (uint32_t row = 0; row < rows_of(block); ++row) {
-        const uint32_t event = block * block_rows + row;
+        const EventNumber event = block * block_rows + row;
         while (event - process->first.value >= process->event_count) ++process;
         add_event(process->pid, event);
         for (uint32_t id = 0; id < attributes.size(); ++id) sink_.set({id}, attributes[id][row]);
@@ -100,7 +100,7 @@ class Salvage {
   }
 
   /// Null if it is lost.
-  const EventClass* class_of(uint32_t event) const {
+  const EventClass* class_of(EventNumber event) const {
     const std::optional<Column>& ids = class_blocks_[event / block_rows];
     return ids ? &data_.classes[ids->view()[event % block_rows]] : nullptr;
   }
@@ -113,9 +113,9 @@ class Salvage {
       const std::optional<Column>& ids = class_blocks_[block];
       const std::optional<Column> links = ids ? whole_block(column::links, block, ids->view()) : std::nullopt;
       for (uint32_t row = 0; links && row < rows_of(block); ++row) {
-        const uint32_t event = block * block_rows + row;
+        const EventNumber event = block * block_rows + row;
         const Linkage linkage = class_of(event)->linkage;
-        const auto link = static_cast<uint32_t>(links->view()[row]);
+        const auto link = static_cast<EventNumber>(links->view()[row]);
         if (linkage == Linkage::None) continue;
         std::vector<std::optional<MessageId>>& others = linkage == Linkage::Pair ? messages_ : groups;
         if (link >= others.size()) file_.refuse(column::links);
@@ -137,7 +137,7 @@ class Salvage {
     return views;
   }
 
-  void add_event(Pid pid, uint32_t event) {
+  void add_event(Pid pid, EventNumber event) {
     const EventClass* const type = class_of(event);
     if (type == nullptr) {
       sink_.add({pid, Kind::User, sink_.text("lost")});

@@ -47,6 +47,7 @@ Words deflate_table(std::string_view bytes) {
 std::string frame_of(uint32_t version, const std::vector<Words>& sections) {
   FieldWriter list;
   for (const Words& section : sections) {
+    if (section.size() > UINT32_MAX) throw LimitError("a column of a .clew file takes at most 32 GiB");
     list.put<uint32_t>(section.size());
     list.put<uint32_t>(checksum(section.span()));
   }

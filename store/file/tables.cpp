@@ -111,10 +111,12 @@ TraceData read_layout(const SectionFile& file) {
   data.processes = content_of<std::vector<Process>>(process_table.read(file));
   uint64_t events = 0;
   for (Process& process : data.processes) {
-    process.first = {static_cast<uint32_t>(events)};
+    process.first = {static_cast<EventNumber>(events)};
     events += process.event_count;
-    if (events > max_events) throw InputError(file.damaged(process_table.name));
+    if (events > max_wide_events || process.event_count > max_narrow_events)
+      throw InputError(file.damaged(process_table.name));
   }
+  if (events > max_events) refuse_events(events, file.name() + ": ");
   data.classes = content_of<std::vector<EventClass>>(class_table.read(file));
 
   for (const auto& [width, prediction, name] : rows) {

@@ -69,25 +69,24 @@ uint32_t steps_for(uint64_t processes, uint64_t events) {
     throw InputError(fmt::format("one step of a halo exchange on {} processes has {} events, so {} are too few",
                                  processes, step, events));
   }
-  if (events / step * step > max_events) {
-    throw LimitError(fmt::format("a trace has at most {} events, so {} are too many", max_events, events));
-  }
+  if (events / step * step > max_events) refuse_events(events);
+  if (events / step * events_per_step > max_narrow_events) refuse_long_process({0});
   return events / step;
 }
 
 void fill_events(const TraceData& data, uint32_t steps) {
   const Torus torus(data.processes.size());
   const auto first_event = [steps](uint32_t process, uint32_t step, Side side) {
-    return (process * steps + step) * events_per_step + (side == Side::Targets ? directions : 0);
+    return (EventNumber{process} * steps + step) * events_per_step + (side == Side::Targets ? directions : 0);
   };
   CpuExecutor().for_each(data.links.size() / events_per_step, [=, classes = data.class_ids.bytes.data(),
-                                                               links = data.links.data()](uint32_t number) {
+                                                               links = data.links.data()](EventNumber number) {
     const uint32_t process = number / steps;
     const uint32_t step = number % steps;
     const std::array<uint32_t, directions> neighbours = torus.neighbours(process);
     for (const Side side : {Side::Sources, Side::Targets}) {
       const bool sends = side == Side::Sources;
-      uint32_t event = first_event(process, step, side);
+      EventNumber event = first_event(process, step, side);
       for (const uint8_t direction : order_of(process, step, side).direction_at) {
         const uint32_t other = neighbours[sends ? direction : direction ^ 1];  // What goes north comes from the south.
         classes[event] = static_cast<std::byte>(sends ? direction : directions + direction);
@@ -106,14 +105,14 @@ Trace generate_halo(uint64_t processes, uint64_t events) {
   TraceData data;
   data.processes.reserve(processes);
   for (uint32_t pid = 0; pid < processes; ++pid)
-    data.processes.push_back({{pid}, pid, {pid * events_each}, events_each});
+    data.processes.push_back({{pid}, pid, {EventNumber{pid} * events_each}, events_each});
   data.texts = {"", "north", "south", "east", "west"};
   for (const Kind kind : {Kind::Send, Kind::Receive}) {
     for (uint32_t name = 1; name <= directions; ++name) data.classes.push_back({kind, Linkage::Pair, {name}, {}, {}});
   }
   for (const std::string_view name : standard_attributes) data.attributes.push_back({std::string(name), {}});
   data.class_ids = Column::allocate(processes * events_each, 1);
-  data.links = host_buffer<uint32_t>(processes * events_each);
+  data.links = host_buffer<EventNumber>(processes * events_each);
   fill_events(data, steps);
   return Trace(std::move(data));
 }

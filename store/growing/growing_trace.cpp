@@ -12,7 +12,7 @@ struct GrowingTrace::Layout {
   Buffer<uint32_t> seats;
   Buffer<uint32_t> numbers;            ///< By seat.
   std::vector<uint32_t> process_ends;  ///< By order of arrival.
-  Buffer<uint32_t> links;
+  Buffer<EventNumber> links;
   Buffer<Linkage> linkages;
   Buffer<Doubts> doubts;
   uint32_t group_count = 0;
@@ -38,8 +38,8 @@ void GrowingTrace::add(const EventHeader& header) {
     free_seats_.pop_back();
     states_[seat.value] = State::Unqueued;
     for (GrowingColumn& column : attribute_columns()) column.set(seat.value, absent);
-  } else if (seat.value == max_events) {
-    throw LimitError(fmt::format("a trace keeps at most {} events at a time; --window keeps fewer", max_events));
+  } else if (seat.value == max_narrow_events) {
+    throw LimitError(fmt::format("a trace keeps at most {} events at a time; --window keeps fewer", max_narrow_events));
   } else {
     states_.push_back(State::Unqueued);
   }
@@ -141,7 +141,7 @@ GrowingTrace::Layout GrowingTrace::lay_out(TraceData& data) const {
   Layout layout{cpu.allocate<uint32_t>(events),
                 cpu.allocate<uint32_t>(states_.size()),
                 std::vector<uint32_t>(processes().size()),
-                cpu.zeroed<uint32_t>(events),
+                cpu.zeroed<EventNumber>(events),
                 cpu.zeroed<Linkage>(events),
                 cpu.zeroed<Doubts>(events)};
   uint32_t placed = 0;

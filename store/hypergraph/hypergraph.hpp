@@ -5,14 +5,14 @@
 
 namespace clew {
 
+/// The number of an event, or a number of events.
+using EventNumber = Index;
 /// Events are numbered process after process, so the next in program order is the next number.
-using EventId = Id<struct EventTag>;
-/// The number of an event, or a count of events.
-using EventNumber = uint32_t;
+using EventId = Id<struct EventTag, EventNumber>;
 /// A multicast, a collective or a channel.
 using GroupId = Id<struct GroupTag>;
 
-inline constexpr uint32_t no_event_number = 0xFFFFFFFF;
+inline constexpr EventNumber no_event_number = ~EventNumber{0};
 CLEW_HD constexpr EventId no_event() { return {no_event_number}; }
 
 enum class Side : uint8_t { Sources, Targets };
@@ -23,12 +23,16 @@ CLEW_HD constexpr RowKey row_key(GroupId group, Side side) {
   return {static_cast<int32_t>(2 * group.value + (side == Side::Sources ? 1 : 2))};
 }
 
-/// A store's values are positive, and events count from 0.
-CLEW_HD constexpr uint32_t stored_value(EventId event) { return event.value + 1; }
-CLEW_HD constexpr EventId stored_event(int32_t value) { return {static_cast<uint32_t>(value) - 1}; }
-
 struct HypergraphView {
   CbstView store;
+  const EventNumber* members = nullptr;
+
+  /// A store's values are positive and have 31 bits. So each is one more than an event's number, or in a wide build
+  /// than its position in `members`.
+  CLEW_HD EventId event_of(int32_t value) const {
+    const EventNumber number = static_cast<uint32_t>(value) - 1;
+    return {wide_build ? members[number] : number};
+  }
 
   CLEW_HD uint32_t size(GroupId group, Side side) const { return store.length(row_key(group, side)); }
 
@@ -46,26 +50,42 @@ struct HypergraphView {
     return store.seek_value(slot);
   }
 
-  CLEW_HD EventId member(Slot slot) const { return stored_event(store.payload[slot.value]); }
+  CLEW_HD EventId member(Slot slot) const { return event_of(store.payload[slot.value]); }
 
   template <class Visit>
   void for_each_member(GroupId group, Side side, Visit visit) const {
-    store.for_each_value(row_key(group, side), [&](int32_t value) { visit(stored_event(value)); });
+    store.for_each_value(row_key(group, side), [&](int32_t value) { visit(event_of(value)); });
   }
 };
 
-/// `row_of(event)` is the row of each of the `members`; a row lists its events in the order of `members`.
+struct Hypergraph {
+  CbstStore store;
+  Buffer<EventNumber> members;
+
+  HypergraphView view() const { return {store.view(), members.data()}; }
+};
+
+/// `rows` has the key of each member's row, which lists its events in the order of `members`. Both are used up.
+template <class Executor>
+Hypergraph store_members(const Executor& executor, Buffer<uint32_t> rows, Buffer<EventNumber> members) {
+  if (members.size() > max_payload) refuse_slots(members.size());
+  Buffer<uint32_t> values = wide_build ? executor.template allocate<uint32_t>(members.size())
+                                       : Buffer<uint32_t>(members.memory(), members.size());
+  uint32_t* const value = values.data();
+  executor.for_each(values.size(),
+                    [=] CLEW_HD(size_t i) { value[i] = (wide_build ? static_cast<uint32_t>(i) : value[i]) + 1; });
+  if (!wide_build) members = {};
+  return {construct_cbst(executor, std::move(rows), std::move(values)), members};
+}
+
+/// The same where `row_of(event)` gives the row.
 template <class Executor, class RowOf>
-CbstStore build_hypergraph(const Executor& executor, Buffer<uint32_t> members, RowOf row_of) {
+Hypergraph build_hypergraph(const Executor& executor, Buffer<EventNumber> members, RowOf row_of) {
   Buffer<uint32_t> rows = executor.template allocate<uint32_t>(members.size());
   uint32_t* const keys = rows.data();
-  uint32_t* const values = members.data();
-  executor.for_each(members.size(), [=] CLEW_HD(size_t i) {
-    const EventId event{values[i]};
-    keys[i] = row_of(event).value;
-    values[i] = stored_value(event);
-  });
-  return construct_cbst(executor, std::move(rows), std::move(members));
+  const EventNumber* const events = members.data();
+  executor.for_each(members.size(), [=] CLEW_HD(size_t i) { keys[i] = row_of(EventId{events[i]}).value; });
+  return store_members(executor, std::move(rows), std::move(members));
 }
 
 }  // namespace clew

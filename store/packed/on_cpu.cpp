@@ -4,7 +4,7 @@
 
 namespace clew {
 
-template PackedColumn pack_column(const CpuExecutor&, ColumnView, uint32_t, ColumnView);
+template PackedColumn pack_column(const CpuExecutor&, ColumnView, Index, ColumnView);
 template std::optional<Column> unpack_column(const CpuExecutor&, const PackedColumn&, ColumnView,
                                              std::optional<int64_t>);
 template Column unpack_reordered(const CpuExecutor&, const std::vector<PackedColumn>&, ColumnView, const Buffer<Move>&);

@@ -6,7 +6,7 @@ namespace clew {
 
 using sharded::ShardedExecutor;
 
-template PackedColumn pack_column(const ShardedExecutor&, ColumnView, uint32_t, ColumnView);
+template PackedColumn pack_column(const ShardedExecutor&, ColumnView, Index, ColumnView);
 template std::optional<Column> unpack_column(const ShardedExecutor&, const PackedColumn&, ColumnView,
                                              std::optional<int64_t>);
 template Column unpack_reordered(const ShardedExecutor&, const std::vector<PackedColumn>&, ColumnView,

@@ -14,7 +14,7 @@ namespace packed {
 struct Unpacked {
   ColumnView values;
   ColumnView contexts;
-  uint32_t rows;
+  Index rows;
 
   template <class Out>
   CLEW_HD void pack(Out& out, size_t block, Prediction prediction, PackScratch& scratch) const {
@@ -55,7 +55,7 @@ Prediction choose_prediction(const Executor& executor, const Unpacked& column, s
 }  // namespace packed
 
 template <class Executor>
-PackedColumn pack_column(const Executor& executor, ColumnView values, uint32_t rows, ColumnView contexts) {
+PackedColumn pack_column(const Executor& executor, ColumnView values, Index rows, ColumnView contexts) {
   using packed::PackScratch;
   if (values.width == 0 || rows == 0) return {rows};
   const packed::Unpacked unpacked{values, contexts, rows};

@@ -6,7 +6,7 @@
 
 namespace clew {
 
-inline constexpr uint32_t block_rows = 4096;
+inline constexpr Index block_rows = 4096;
 
 /// What a block subtracts from each value before it looks for repeats.
 enum class Prediction : uint8_t {
@@ -16,7 +16,7 @@ enum class Prediction : uint8_t {
 };
 
 struct PackedView {
-  uint32_t rows = 0;
+  Index rows = 0;
   uint32_t width = 0;
   Prediction prediction = Prediction::None;
   const uint64_t* payload = nullptr;
@@ -24,8 +24,8 @@ struct PackedView {
   packed::EliasFanoView offsets;
 
   CLEW_HD uint32_t rows_of(uint32_t block) const {
-    const uint32_t left = rows - block * block_rows;
-    return left < block_rows ? left : block_rows;
+    const Index left = rows - block * block_rows;
+    return static_cast<uint32_t>(left < block_rows ? left : block_rows);
   }
 
   /// The block's words in the payload. False if the offsets are unsound.
@@ -38,7 +38,7 @@ struct PackedView {
 
 /// It lives in the memory of one processor. One of width 0 has no words.
 struct PackedColumn {
-  uint32_t rows = 0;
+  Index rows = 0;
   uint32_t width = 0;  ///< Of the unpacked column.
   Prediction prediction = Prediction::None;
   Buffer<uint64_t> payload = {};  ///< The blocks, and `padding_words`.

@@ -10,7 +10,7 @@
 namespace clew {
 
 template <class Executor>
-PackedColumn pack_column(const Executor& executor, ColumnView values, uint32_t rows, ColumnView contexts);
+PackedColumn pack_column(const Executor& executor, ColumnView values, Index rows, ColumnView contexts);
 
 /// Gives nothing if a block is unsound, or if there is a `limit` and some value is not from 0 to below it.
 template <class Executor>
@@ -19,8 +19,8 @@ std::optional<Column> unpack_column(const Executor& executor, const PackedColumn
 
 /// From `source` on, rows go to `target` and those after it.
 struct Move {
-  uint32_t source;
-  uint32_t target;
+  Index source;
+  Index target;
 };
 
 /// Unpacks sound columns as if they were one, and reorders its rows. All but the last part have the same number of

@@ -25,7 +25,7 @@ struct BlockScratch {
 };
 
 /// The last move whose source is at most `row`.
-CLEW_INLINE size_t move_of(const Move* moves, size_t count, uint32_t row) {
+CLEW_INLINE size_t move_of(const Move* moves, size_t count, Index row) {
   size_t low = 0;
   for (size_t high = count; high - low > 1;) {
     const size_t middle = (low + high) / 2;
@@ -83,15 +83,15 @@ Column unpack_reordered(const Executor& executor, const std::vector<PackedColumn
   const size_t move_count = moves.size();
   const auto place_block = [=] CLEW_HD(size_t block, packed::BlockScratch& scratch) {
     const PackedView& part = part_views[block / part_blocks];
-    const auto first = static_cast<uint32_t>(block * block_rows);
-    const uint32_t end = first + part.rows_of(block % part_blocks);
+    const auto first = static_cast<Index>(block * block_rows);
+    const Index end = first + part.rows_of(block % part_blocks);
     if (part.width != 0)
       packed::unpack_to(part, block % part_blocks, {part.prediction, contexts, first}, scratch.values);
     const ColumnView values{scratch.values, part.width};
     const ColumnView target = out;
-    uint32_t row = first;
+    Index row = first;
     for (size_t i = packed::move_of(move, move_count, first); row < end; ++i) {
-      const uint32_t stop = i + 1 < move_count && move[i + 1].source < end ? move[i + 1].source : end;
+      const Index stop = i + 1 < move_count && move[i + 1].source < end ? move[i + 1].source : end;
       for (size_t to = move[i].target + (row - move[i].source); row < stop;) target.set(to++, values[row++ - first]);
     }
   };

@@ -15,7 +15,7 @@ __global__ void filter_bits(uint64_t* words, size_t first, size_t end, const __g
     for (unsigned owners = __ballot_sync(whole_warp, own != 0); owners != 0; owners &= owners - 1) {
       const unsigned owner = __ffs(owners) - 1;
       const uint64_t word = __shfl_sync(whole_warp, own, owner);
-      const auto bit = static_cast<uint32_t>((first + owner) * 64 + lane);
+      const auto bit = static_cast<Index>((first + owner) * 64 + lane);
       const bool low = (word >> lane & 1) != 0 && keep(bit);
       const bool high = (word >> (lane + 32) & 1) != 0 && keep(bit + 32);
       const uint64_t kept = __ballot_sync(whole_warp, low) | uint64_t{__ballot_sync(whole_warp, high)} << 32;
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(block_size, 4)
 
     for (unsigned round = 0; 32 * round < total; ++round) {
       position = 32 * round + lane;
-      const bool passes = position < total && keep(static_cast<uint32_t>(64 * first + list[position]));
+      const bool passes = position < total && keep(static_cast<Index>(64 * first + list[position]));
       const unsigned passed = __ballot_sync(whole_warp, passes);
       if (lane == 0) list.passed[round] = passed;
     }

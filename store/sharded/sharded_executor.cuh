@@ -63,9 +63,11 @@ class ShardedExecutor : public CudaExecutor {
     join();
   }
 
-  void prefix_sum(const Buffer<uint32_t>& values) const;
+  template <class T>
+  void prefix_sum(const Buffer<T>& values) const;
   /// The first place sorts the whole range.
-  void stable_sort(Buffer<uint32_t>& keys, Buffer<uint32_t>& values, uint32_t largest_key = UINT32_MAX) const;
+  template <class T>
+  void stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t largest_key = UINT32_MAX) const;
 
  private:
   ShardedExecutor(PlaceGroup places, const GpuChoice& choice, Use use);

@@ -3,6 +3,7 @@ clew_layer(clew_trace
   clocks.cpp
   counts.cpp
   cycles.cpp
+  event.cpp
   event_sink.cpp
   notes.cpp
   on_cpu.cpp

@@ -23,7 +23,7 @@ class BlockView {
   const EventClass& class_of(EventId event) const { return trace_.class_of(event); }
   Kind kind(EventId event) const { return class_of(event).kind; }
   EventId partner(EventId paired) const { return {link(paired, event_count)}; }
-  GroupId group(EventId member) const { return {link(member, trace_.data().group_count)}; }
+  GroupId group(EventId member) const { return {static_cast<uint32_t>(link(member, trace_.data().group_count))}; }
   int64_t peer(EventId event) const { return trace_.value(column::peers, event); }
 
   int64_t recorded(EventId event, AttributeId id) const {
@@ -49,16 +49,16 @@ class BlockView {
 
   Doubts doubts(EventId event) const { return trace_.outline().doubts(event); }
   const Process& process_of(EventId event) const { return trace_.outline().process_of(event); }
-  uint32_t process_end(EventId event) const { return trace_.outline().process_end(event); }
+  EventNumber process_end(EventId event) const { return trace_.outline().process_end(event); }
   Place place(EventId event) const { return trace_.outline().place(event); }
   int64_t rank_of(Pid pid) const { return trace_.outline().rank_of(pid); }
 
-  uint32_t event_count;
+  EventNumber event_count;
   Groups groups;
 
  private:
-  uint32_t link(EventId event, uint32_t limit) const {
-    const auto value = static_cast<uint32_t>(trace_.value(column::links, event));
+  EventNumber link(EventId event, EventNumber limit) const {
+    const auto value = static_cast<EventNumber>(trace_.value(column::links, event));
     if (value >= limit) refuse_unsound(trace_.data(), column::links);
     return value;
   }

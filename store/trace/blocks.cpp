@@ -11,7 +11,7 @@ constexpr size_t blocks_a_task = 256;
 
 struct GroupMembers {
   std::vector<uint32_t> rows;
-  std::vector<uint32_t> events;
+  std::vector<EventNumber> events;
 };
 
 void gather_block(const TraceData& data, uint32_t block, GroupMembers& members) {
@@ -24,15 +24,16 @@ void gather_block(const TraceData& data, uint32_t block, GroupMembers& members) 
     const GroupId group{static_cast<uint32_t>(links->view()[row])};
     if (group.value >= data.group_count) refuse_unsound(data, column::links);
     members.rows.push_back(row_key(group, side_of(type.kind)).value);
-    members.events.push_back(stored_value({block * block_rows + row}));
+    members.events.push_back(block * block_rows + row);
   }
 }
 
-Buffer<uint32_t> take_joined(std::vector<GroupMembers>& parts, std::vector<uint32_t> GroupMembers::* list) {
+template <class T>
+Buffer<T> take_joined(std::vector<GroupMembers>& parts, std::vector<T> GroupMembers::* list) {
   size_t size = 0;
   for (const GroupMembers& part : parts) size += (part.*list).size();
-  const Buffer<uint32_t> all = host_buffer<uint32_t>(size);
-  uint32_t* end = all.data();
+  const Buffer<T> all = host_buffer<T>(size);
+  T* end = all.data();
   for (GroupMembers& part : parts) end = std::ranges::copy(std::exchange(part.*list, {}), end).out;
   return all;
 }
@@ -47,7 +48,7 @@ Column unpack_block_of(const TraceData& data, ColumnId id, uint32_t block, Colum
   return *values;
 }
 
-Column unpack_rows(const TraceData& data, ColumnId id, EventId first, uint32_t count) {
+Column unpack_rows(const TraceData& data, ColumnId id, EventId first, EventNumber count) {
   const size_t width = data.packed[id.value].width;
   Column rows = Column::allocate(count, width);
   if (width == 0 || count == 0) return rows;
@@ -67,7 +68,7 @@ Column unpack_rows(const TraceData& data, ColumnId id, EventId first, uint32_t c
   return rows;
 }
 
-CbstStore gather_groups(const TraceData& data) {
+Hypergraph gather_groups(const TraceData& data) {
   if (data.group_count == 0) return {};
   const CpuExecutor cpu;
   const size_t blocks = divide_up(data.event_count(), block_rows);
@@ -76,7 +77,7 @@ CbstStore gather_groups(const TraceData& data) {
     for (size_t block = begin; block < end; ++block) gather_block(data, block, parts[begin / blocks_a_task]);
   };
   cpu.for_ranges(blocks, gather, blocks_a_task);
-  return construct_cbst(cpu, take_joined(parts, &GroupMembers::rows), take_joined(parts, &GroupMembers::events));
+  return store_members(cpu, take_joined(parts, &GroupMembers::rows), take_joined(parts, &GroupMembers::events));
 }
 
 }  // namespace clew

@@ -8,9 +8,9 @@ namespace clew {
 /// `classes` is the same block of the class column, unless that is the one wanted.
 Column unpack_block_of(const TraceData& data, ColumnId id, uint32_t block, ColumnView classes);
 
-Column unpack_rows(const TraceData& data, ColumnId id, EventId first, uint32_t count);
+Column unpack_rows(const TraceData& data, ColumnId id, EventId first, EventNumber count);
 
 /// The store of the trace's groups, made without holding any whole column.
-CbstStore gather_groups(const TraceData& data);
+Hypergraph gather_groups(const TraceData& data);
 
 }  // namespace clew

@@ -21,7 +21,7 @@ bool some_receive_is_early(const TraceView& trace, ColumnView times) {
     return times[event.value] == absent ? none : times[event.value];
   };
   const auto early_pair = [&](size_t number) {
-    const EventId event{static_cast<uint32_t>(number)};
+    const EventId event{static_cast<EventNumber>(number)};
     const EventClass& type = trace.class_of(event);
     return type.linkage == Linkage::Pair && type.kind == Kind::Receive &&
            time_or(event, INT64_MAX) < time_or(trace.partner(event), INT64_MIN);

@@ -10,7 +10,7 @@ namespace {
 
 /// Gives each thread a copy of `blank` and a stretch of the events, and calls `count(copy, event)`.
 template <class Part, class Count>
-std::vector<Part> count_in_parts(uint32_t events, const Part& blank, Count count) {
+std::vector<Part> count_in_parts(EventNumber events, const Part& blank, Count count) {
   constexpr size_t least_stretch = 1 << 16;
   const CpuExecutor cpu;
   std::vector<Part> parts(std::min<size_t>(cpu.worker_count(), events / least_stretch + 1));
@@ -60,7 +60,7 @@ struct LowestTags {
 void count_tags(const TraceView& trace, ColumnView tags, Counts& counts) {
   if (tags.width == 0) return;
   const auto count = [&](LowestTags& part, size_t event) {
-    if (tags[event] != absent) part.add(tags[event], trace.kind({static_cast<uint32_t>(event)}), 1);
+    if (tags[event] != absent) part.add(tags[event], trace.kind({static_cast<EventNumber>(event)}), 1);
   };
   LowestTags all;
   for (const LowestTags& part : count_in_parts(trace.event_count, all, count)) {
@@ -73,7 +73,7 @@ void count_tags(const TraceView& trace, ColumnView tags, Counts& counts) {
   counts.with_other_tags = all.others;
 }
 
-ValueRange range_of_values(ColumnView values, uint32_t events) {
+ValueRange range_of_values(ColumnView values, EventNumber events) {
   const auto widen = [](ValueRange& range, const ValueRange& more) {
     range = {range.events + more.events, std::min(range.least, more.least), std::max(range.greatest, more.greatest)};
   };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 
 #include "store/hypergraph/hypergraph.hpp"
@@ -18,9 +19,21 @@ using ClassId = Id<struct ClassTag>;
 /// A recorded attribute: one of `standard_attributes`, or a user's own after those.
 using AttributeId = Id<struct AttributeTag>;
 
-inline constexpr uint32_t max_events = 2'000'000'000;
+/// Of a trace in the usual build; and in any build, of one process or of a growing trace.
+inline constexpr uint32_t max_narrow_events = 2'000'000'000;
+inline constexpr uint64_t max_wide_events = 60'000'000'000;
+inline constexpr EventNumber max_events = wide_build ? max_wide_events : max_narrow_events;
+/// Each has two rows of a store, whose keys have 31 bits. The same goes for channels.
+inline constexpr uint32_t max_groups = (uint32_t{1} << 30) - 1;
 inline constexpr uint32_t max_processes = uint32_t{1} << 24;
 inline constexpr uint32_t max_user_attributes = 256;
+
+/// In a file, so that both builds write the same one.
+constexpr uint32_t stored_link_width(uint64_t events) { return events <= max_narrow_events ? 4 : 8; }
+
+/// Throws LimitError, with the remedy if there is one. `events` are more than `max_events`; `where` begins the message.
+[[noreturn]] void refuse_events(uint64_t events, const std::string& where = {});
+[[noreturn]] void refuse_long_process(Pid pid);
 
 /// W, R, M and U.
 enum class Kind : uint8_t { Send, Receive, Multicast, User };

@@ -11,7 +11,7 @@
 namespace clew {
 
 /// A hyperedge whose members name it.
-using MessageId = Id<struct MessageTag>;
+using MessageId = Id<struct MessageTag, EventNumber>;
 
 struct EventHeader {
   Pid pid;

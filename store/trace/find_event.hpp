@@ -15,11 +15,11 @@ std::optional<EventId> find_event(const TraceView& trace, Test test) {
   const CpuExecutor cpu;
   for (size_t begin = 0; begin < trace.event_count; begin += begin + first_stretch) {
     const size_t size = std::min(begin + first_stretch, trace.event_count - begin);
-    const auto holds = [&](size_t offset) { return test(EventId{static_cast<uint32_t>(begin + offset)}); };
+    const auto holds = [&](size_t offset) { return test(EventId{static_cast<EventNumber>(begin + offset)}); };
     if (cpu.sum(size, holds) == 0) continue;
     size_t offset = 0;
     while (!holds(offset)) ++offset;
-    return EventId{static_cast<uint32_t>(begin + offset)};
+    return EventId{static_cast<EventNumber>(begin + offset)};
   }
   return std::nullopt;
 }

@@ -13,21 +13,21 @@ std::vector<PackedColumn> pack_on_gpu(const TraceData& data);
 
 struct Linked {
   Column class_ids;
-  Buffer<uint32_t> links;
+  Buffer<EventNumber> links;
 };
 
 /// `take(id)` gives a column of the runs by event number. `data` gains its classes and its number of groups.
 template <class Executor, class Take>
 Linked link_events(const Executor& executor, const RunNames& names, Take take, TraceData& data) {
-  const uint32_t events = data.event_count();
+  const EventNumber events = data.event_count();
   const Buffer<EventClass> shapes = executor.upload(names.shapes);
   const Column shape_ids = take(run_column::shapes);
-  const Buffer<uint32_t> links = executor.template zeroed<uint32_t>(events);
+  const Buffer<EventNumber> links = executor.template zeroed<EventNumber>(events);
   const Buffer<Linkage> linkages = executor.template zeroed<Linkage>(events);
   const Linking linking{events, shape_ids.view(), shapes.data(), links.data(), linkages.data()};
   data.group_count = link_messages(executor, linking, take(run_column::messages).view(), names.message_count);
   link_channels(executor, linking, take(run_column::channels).view(), take(run_column::turns).view(),
-                names.channel_count);
+                names.channel_count, names.pairing_batch);
   data.classes.clear();
   return {classify(executor, names.shapes, shape_ids.view(), linkages, data.classes), links};
 }
@@ -35,7 +35,9 @@ Linked link_events(const Executor& executor, const RunNames& names, Take take, T
 template <class Executor>
 PackedColumn pack_for_host(const Executor& executor, const TraceView& trace, ColumnId id, const Column& values) {
   const ColumnView contexts = id == column::classes ? ColumnView{} : trace.class_ids;
-  return packed_on_host(executor, pack_column(executor, values.view(), trace.event_count, contexts));
+  const Column stored =
+      id == column::links ? with_width(executor, values, stored_link_width(trace.event_count)) : values;
+  return packed_on_host(executor, pack_column(executor, stored.view(), trace.event_count, contexts));
 }
 
 template <class Executor>

@@ -43,7 +43,7 @@ class Resident {
   Buffer<ProcessIndex> process_hints_;
   Buffer<ColumnView> attributes_;
   Bitmap boundaries_;
-  CbstStore groups_;
+  Hypergraph groups_;
   Buffer<uint32_t> group_sizes_;
 };
 

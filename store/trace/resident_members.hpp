@@ -16,7 +16,7 @@ Buffer<ProcessIndex> hint_processes(const Executor& executor, const TraceView& t
   ProcessIndex* const hint = hints.data();
   executor.for_each(hints.size(), [=] CLEW_HD(size_t i) {
     const uint32_t last = trace.process_count == 0 ? 0 : trace.process_count - 1;
-    hint[i] = trace.process_between({0}, {last}, {static_cast<uint32_t>(i << TraceView::hint_shift)});
+    hint[i] = trace.process_between({0}, {last}, {static_cast<EventNumber>(i << TraceView::hint_shift)});
   });
   return hints;
 }
@@ -49,7 +49,7 @@ Column derive_peers(const Executor& executor, const TraceView& trace, uint32_t w
   const ColumnView out = peers.view();
   const AttributeId recorded = attribute::peer;
   executor.for_each(trace.event_count, [=] CLEW_HD(size_t number) {
-    const EventId event{static_cast<uint32_t>(number)};
+    const EventId event{static_cast<EventNumber>(number)};
     const EventClass& type = trace.class_of(event);
     int64_t peer = trace.recorded(event, recorded);
     if (type.linkage == Linkage::Pair) peer = trace.process_of(trace.partner(event)).pid.value;
@@ -124,12 +124,13 @@ Column Resident<Executor>::fetch_plain(ColumnId id) {
 template <class Executor>
 Column Resident<Executor>::fetch_packed(ColumnId id) {
   if (data_.file) data_.file->check(id);
-  const std::optional<Column> values = unpack_column(executor_, mirror_packed(executor_, data_.packed[id.value]),
-                                                     column(column::classes).view(), value_limit(data_, id));
+  std::optional<Column> values = unpack_column(executor_, mirror_packed(executor_, data_.packed[id.value]),
+                                               column(column::classes).view(), value_limit(data_, id));
   if (!values) refuse_unsound(data_, id);
+  if (id == column::links) values = with_width(executor_, *values, sizeof(EventNumber));
   if (id == column::links && data_.file) {
     TraceView linked = view_;
-    linked.links = reinterpret_cast<const uint32_t*>(values->bytes.data());
+    linked.links = reinterpret_cast<const EventNumber*>(values->bytes.data());
     if (!links_are_sound(executor_, linked)) refuse_unsound(data_, id);
   }
   return *values;
@@ -142,10 +143,10 @@ void Resident<Executor>::put(ColumnId id, const Column& values) {
     view_.boundaries = boundaries_.data();
     view_.class_ids = values.view();
   } else if (id == column::links) {
-    view_.links = reinterpret_cast<const uint32_t*>(values.bytes.data());
+    view_.links = reinterpret_cast<const EventNumber*>(values.bytes.data());
     const OperationMark<Executor> mark("cbst_build");
     groups_ = build_groups(executor_, view_);
-    view_.groups = {groups_.view()};
+    view_.groups = groups_.view();
     group_sizes_ = measure_groups(executor_, view_);
     view_.group_sizes = group_sizes_.data();
   } else if (id == column::peers) {

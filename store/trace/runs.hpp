@@ -17,8 +17,9 @@ inline constexpr RunColumnId shapes{0}, messages{1}, channels{2}, turns{3}, firs
 /// What a run's values are numbers of.
 struct RunNames {
   std::vector<EventClass> shapes;
-  uint32_t message_count = 0;
+  EventNumber message_count = 0;
   uint32_t channel_count = 0;
+  EventNumber pairing_batch = 1;  ///< See BuildOptions.
 };
 
 /// Stretches of the events as they came, each sorted by process and packed. All but the last have the same number of

@@ -55,8 +55,11 @@ class Trace::Columns {
     return resident_.column(id).view()[event.value];
   }
 
-  Column rows(ColumnId id, EventId first, uint32_t count) {
-    if (!data_.packed.empty()) return unpack_rows(data_, id, first, count);
+  Column rows(ColumnId id, EventId first, EventNumber count) {
+    if (!data_.packed.empty()) {
+      const Column stored = unpack_rows(data_, id, first, count);
+      return id == column::links ? with_width(CpuExecutor(), stored, sizeof(EventNumber)) : stored;
+    }
     bring(id);
     const Column& whole = resident_.column(id);
     const Column part = Column::allocate(count, whole.width);
@@ -68,7 +71,7 @@ class Trace::Columns {
     if (is_ready(column::links)) return view().groups;
     std::call_once(groups_gathered_, [&] {
       timed([&] { group_store_ = gather_groups(data_); });
-      groups_ = {group_store_.view()};
+      groups_ = group_store_.view();
     });
     return groups_;
   }
@@ -103,7 +106,7 @@ class Trace::Columns {
   std::atomic<int64_t> nanoseconds_ = 0;
   std::mutex mutex_;
   std::once_flag groups_gathered_;
-  CbstStore group_store_;
+  Hypergraph group_store_;
   HypergraphView groups_;
 };
 
@@ -140,7 +143,7 @@ const TraceView& Trace::view(const std::vector<ColumnId>& columns) const {
 }
 
 int64_t Trace::value(ColumnId column, EventId event) const { return columns_->value(column, event); }
-Column Trace::rows(ColumnId column, EventId first, uint32_t count) const {
+Column Trace::rows(ColumnId column, EventId first, EventNumber count) const {
   return columns_->rows(column, first, count);
 }
 const HypergraphView& Trace::groups() const { return columns_->groups(); }
@@ -158,7 +161,7 @@ std::optional<EventId> Trace::find(Place place) const {
       place.index - process->first_index >= process->event_count) {
     return std::nullopt;
   }
-  return EventId{static_cast<uint32_t>(process->first.value + (place.index - process->first_index))};
+  return EventId{static_cast<EventNumber>(process->first.value + (place.index - process->first_index))};
 }
 
 std::optional<AttributeId> Trace::find_attribute(std::string_view name) const {

@@ -33,7 +33,7 @@ class Trace {
   int64_t value(ColumnId column, EventId event) const;
   const EventClass& class_of(EventId event) const { return data_->classes[value(column::classes, event)]; }
   /// The values of `count` events from `first` on. Only their blocks are unpacked, and the trace keeps none.
-  Column rows(ColumnId column, EventId first, uint32_t count) const;
+  Column rows(ColumnId column, EventId first, EventNumber count) const;
   /// For which the link column is read, but not kept.
   const HypergraphView& groups() const;
   /// A column for one pass, which the trace does not keep.
@@ -42,7 +42,7 @@ class Trace {
   std::chrono::nanoseconds unpacking_time() const;
 
   const Notes& notes() const;
-  uint32_t event_count() const { return view_->event_count; }
+  EventNumber event_count() const { return view_->event_count; }
   uint32_t rank_count() const { return rank_count_; }
   const std::string& text(TextId id) const { return data_->texts[id.value]; }
   std::optional<EventId> find(Place place) const;

@@ -1,7 +1,5 @@
 #include "store/trace/trace_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "store/base/cpu_executor.hpp"
@@ -10,10 +8,10 @@
 namespace clew {
 
 void TraceBuilder::add(const EventHeader& header) {
-  if (event_count_ == max_events) throw LimitError(fmt::format("a trace has at most {} events", max_events));
+  if (event_count_ == max_events) refuse_events(uint64_t{max_events} + 1);
   if (held_rows_ == options_.run_rows) pack_run();
   const ProcessIndex index = process(header.pid);
-  ++processes()[index.value].event_count;
+  if (++processes()[index.value].event_count > max_narrow_events) refuse_long_process(header.pid);
   ++event_count_;
   event_processes_.set(held_rows_, index.value);
   event_shapes_.set(held_rows_, shape(header).value);
@@ -23,11 +21,13 @@ void TraceBuilder::add(const EventHeader& header) {
 void TraceBuilder::join(MessageId message) { event_messages_.set(last_row(), message.value); }
 
 void TraceBuilder::enqueue(const Channel& channel, uint32_t turn) {
-  event_channels_.set(last_row(), channel_ids_.number(channel).value);
+  const GroupId id = channel_ids_.number(channel);
+  if (id.value == max_groups) refuse_slots(2 * (uint64_t{max_groups} + 1));
+  event_channels_.set(last_row(), id.value);
   event_turns_.set(last_row(), int64_t{turn} - 1);  // So that turn 0 is absent, and takes no room.
 }
 
-RunNames TraceBuilder::names() const { return {shapes(), message_count_, channel_ids_.size()}; }
+RunNames TraceBuilder::names() const { return {shapes(), message_count_, channel_ids_.size(), options_.pairing_batch}; }
 
 TraceData TraceBuilder::tables() const {
   TraceData data;
@@ -85,10 +85,10 @@ Runs TraceBuilder::take_runs(const TraceData& data) {
       runs.columns[id].push_back(id < run.size() ? run[id] : PackedColumn{run.front().rows});
     }
   }
-  std::vector<uint32_t> next_event(processes().size());
+  std::vector<EventNumber> next_event(processes().size());
   const std::vector<ProcessIndex> order = processes_by_pid();
   for (size_t i = 0; i < order.size(); ++i) next_event[order[i].value] = data.processes[i].first.value;
-  uint32_t row = 0;
+  EventNumber row = 0;
   for (const auto [process, rows] : segments_) {
     runs.moves.push_back({row, next_event[process.value]});
     row += rows;

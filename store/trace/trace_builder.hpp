@@ -10,6 +10,8 @@ struct BuildOptions {
   std::optional<Processor> processor = {};
   /// How many events are held unpacked. A multiple of `block_rows`.
   uint32_t run_rows = uint32_t{1} << 24;
+  /// About how many events one store takes while channels are paired.
+  EventNumber pairing_batch = EventNumber{1} << 29;
 };
 
 /// Takes all the events of a trace, and pairs them up at the end. Whenever it holds `run_rows` events it sorts them by
@@ -46,9 +48,9 @@ class TraceBuilder final : public EventSink {
   Runs take_runs(const TraceData& data);
 
   BuildOptions options_;
-  uint32_t event_count_ = 0;
+  EventNumber event_count_ = 0;
   uint32_t held_rows_ = 0;
-  uint32_t message_count_ = 0;
+  EventNumber message_count_ = 0;
   Numbering<Channel, GroupId, ChannelHash> channel_ids_;
   // A row for each event that is held, in order of arrival.
   GrowingColumn event_processes_, event_shapes_, event_messages_, event_channels_, event_turns_;

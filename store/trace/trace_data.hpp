@@ -65,7 +65,7 @@ struct TraceData {
   std::vector<std::string> texts;   ///< Distinct; the first is empty.
   std::vector<EventClass> classes;  ///< Each is the class of some event, which may have left a window.
   Column class_ids;
-  Buffer<uint32_t> links;  ///< One an event; see Linkage.
+  Buffer<EventNumber> links;  ///< One an event; see Linkage.
   uint32_t group_count = 0;
   std::vector<AttributeColumn> attributes;  ///< `standard_attributes`, then the user's.
   bool complete = true;                     ///< False if the run was cut short or events were dropped.
@@ -76,7 +76,7 @@ struct TraceData {
   std::vector<PackedColumn> packed = {};
   std::shared_ptr<const TraceFile> file = {};  ///< Null unless `packed` lies in one.
 
-  uint32_t event_count() const {
+  EventNumber event_count() const {
     return processes.empty() ? 0 : processes.back().first.value + processes.back().event_count;
   }
   uint32_t column_count() const { return column::first_attribute.value + attributes.size(); }

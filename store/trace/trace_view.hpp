@@ -17,13 +17,13 @@ struct TraceView {
   /// `process_hints` has an entry for every 2^hint_shift events.
   static constexpr unsigned hint_shift = 10;
 
-  uint32_t event_count = 0;
+  EventNumber event_count = 0;
   uint32_t process_count = 0;
   uint32_t group_count = 0;
   bool running = false;  ///< More events may come.
   ColumnView class_ids;
   ColumnView peers;
-  const uint32_t* links = nullptr;
+  const EventNumber* links = nullptr;
   const EventClass* classes = nullptr;
   const Process* processes = nullptr;
   const ProcessIndex* process_hints = nullptr;
@@ -38,7 +38,7 @@ struct TraceView {
   CLEW_INLINE const EventClass& class_of(EventId event) const { return classes[class_id(event).value]; }
   CLEW_INLINE Kind kind(EventId event) const { return class_of(event).kind; }
   CLEW_INLINE EventId partner(EventId paired) const { return {links[paired.value]}; }
-  CLEW_INLINE GroupId group(EventId member) const { return {links[member.value]}; }
+  CLEW_INLINE GroupId group(EventId member) const { return {static_cast<uint32_t>(links[member.value])}; }
   CLEW_INLINE int64_t recorded(EventId event, AttributeId id) const { return attributes[id.value][event.value]; }
 
   /// The next event on the same process, or `no_event()`.
@@ -76,13 +76,15 @@ struct TraceView {
   CLEW_HD const Process& process_of(EventId event) const { return processes[process_index(event).value]; }
 
   /// The number after that of the last event on the process of `event`.
-  CLEW_HD uint32_t process_end(EventId event) const {
+  CLEW_HD EventNumber process_end(EventId event) const {
     const Process& process = process_of(event);
     return process.first.value + process.event_count;
   }
 
   /// How many events of the trace stand before it on its process.
-  CLEW_HD uint32_t predecessor_count(EventId event) const { return event.value - process_of(event).first.value; }
+  CLEW_HD uint32_t predecessor_count(EventId event) const {
+    return static_cast<uint32_t>(event.value - process_of(event).first.value);
+  }
 
   CLEW_HD Place place(EventId event) const {
     const Process& process = process_of(event);
@@ -121,9 +123,9 @@ struct TraceView {
 
 /// The store of the trace's groups, built from its class and link columns by the processor that holds them.
 template <class Executor>
-CbstStore build_groups(const Executor& executor, const TraceView& trace) {
+Hypergraph build_groups(const Executor& executor, const TraceView& trace) {
   if (trace.group_count == 0) return {};
-  const Bitmap members = select_bits(executor, trace.event_count, [=] CLEW_HD(uint32_t event) {
+  const Bitmap members = select_bits(executor, trace.event_count, [=] CLEW_HD(EventNumber event) {
     return trace.class_of({event}).linkage == Linkage::Group;
   });
   return build_hypergraph(executor, list_bits(executor, members), [=] CLEW_HD(EventId event) {

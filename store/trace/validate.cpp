@@ -27,24 +27,26 @@ bool plain_columns_fit(const TraceData& data) {
 }
 
 bool packed_columns_fit(const TraceData& data) {
-  const uint32_t events = data.event_count();
+  const EventNumber events = data.event_count();
   const auto packed_fits = [&](const PackedColumn& column) { return column.rows == events && column.is_well_formed(); };
   return data.packed.size() == data.column_count() && std::ranges::all_of(data.packed, packed_fits) &&
          (events == 0 || (data.packed[column::classes.value].width != 0 &&
-                          data.packed[column::links.value].width == sizeof(uint32_t)));
+                          data.packed[column::links.value].width == stored_link_width(events)));
 }
 
 }  // namespace
 
 void validate_tables(const TraceData& data) {
   const size_t events = data.event_count();
-  require(events <= max_events && data.group_count <= events / 2, "events");
+  require(events <= max_events && data.group_count <= std::min<uint64_t>(events / 2, max_groups), "events");
   require(data.packed.empty() ? plain_columns_fit(data) : packed_columns_fit(data), "columns");
 
   uint64_t next_event = 0;
   int64_t last_pid = -1;
   for (const Process& process : data.processes) {
-    require(process.pid.value > last_pid && process.first.value == next_event, "processes");
+    require(
+        process.pid.value > last_pid && process.first.value == next_event && process.event_count <= max_narrow_events,
+        "processes");
     last_pid = process.pid.value;
     next_event += process.event_count;
   }

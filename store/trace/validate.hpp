@@ -36,7 +36,7 @@ bool links_are_sound(const Executor& executor, const TraceView& trace) {
   const Buffer<uint64_t> faults = executor.template zeroed<uint64_t>(1);
   uint64_t* const fault = faults.data();
   const uint64_t fingerprint = executor.sum(trace.event_count, [=] CLEW_HD(size_t event) -> uint64_t {
-    const EventClass& type = trace.class_of({static_cast<uint32_t>(event)});
+    const EventClass& type = trace.class_of({static_cast<EventNumber>(event)});
     const uint64_t link = trace.links[event];
     const bool paired = type.linkage == Linkage::Pair;
     if (link >= (paired ? trace.event_count : trace.group_count) && type.linkage != Linkage::None) shared_or(*fault, 1);

@@ -6,6 +6,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # Whoever writes a loop by hand builds it for the machine at hand.
   set_source_files_properties(handwritten_cpu.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64-v3)
 endif()
+add_executable(bench_auto auto_bench.cpp duckdb_peer.cpp)
+add_dependencies(bench_auto clew)
 add_executable(bench_shapes shapes_bench.cpp shapes.cpp)
 add_executable(bench_linear linear_bench.cpp shapes.cpp)
 add_executable(bench_growing growing_bench.cpp)
@@ -15,7 +17,7 @@ add_dependencies(bench_ranks clew)
 add_executable(bench_debugger debugger_bench.cpp recorded_halo.cpp)
 target_link_libraries(bench_debugger PRIVATE clew_diagnose)
 
-foreach(target bench_debugger bench_merge bench_ranks bench_halo bench_shapes bench_linear bench_growing)
+foreach(target bench_auto bench_debugger bench_merge bench_ranks bench_halo bench_shapes bench_linear bench_growing)
   clew_expose(${target} PRIVATE tests/bench)
   clew_warnings(${target})
   target_link_libraries(${target} PRIVATE clew_matcher clew_formats clew_test_support)
@@ -45,5 +47,5 @@ add_dependencies(bench_record clew bench_ping_pong)
 
 add_custom_target(benchmarks)
 add_dependencies(benchmarks
-  bench_cbst bench_debugger bench_formats bench_growing bench_halo bench_linear bench_merge bench_ranks bench_record
+  bench_auto bench_cbst bench_debugger bench_formats bench_growing bench_halo bench_linear bench_merge bench_ranks bench_record
   bench_shapes)

@@ -46,7 +46,7 @@ std::vector<Query> queries() {
 
 void write_table(const std::filesystem::path& path, const BareColumns& halo) {
   auto file = fmt::output_file(path.string());
-  for (uint32_t event = 0; event < halo.events; ++event) {
+  for (Index event = 0; event < halo.events; ++event) {
     file.print("{},{},{},{},{}\n", event, event / halo.events_each, halo.type[event], halo.partner[event],
                halo.peer[event]);
   }

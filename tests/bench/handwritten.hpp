@@ -17,17 +17,17 @@ enum HaloType : uint8_t { SendNorth, SendSouth, SendEast, SendWest, ReceiveNorth
 
 struct BareColumns {
   const uint8_t* type;
-  const uint32_t* partner;
+  const Index* partner;
   const int32_t* peer;
-  uint32_t events;
-  uint32_t events_each;
+  Index events;
+  Index events_each;
 
-  CLEW_INLINE bool sends(uint32_t event) const { return type[event] < ReceiveNorth; }
+  CLEW_INLINE bool sends(Index event) const { return type[event] < ReceiveNorth; }
 
   /// The first event after `event` on its process whose type is in the bit mask `visible`, or else `event`.
-  CLEW_INLINE uint32_t next_of(uint32_t event, uint32_t visible) const {
-    const uint32_t end = event - event % events_each + events_each;
-    for (uint32_t next = event + 1; next != end; ++next) {
+  CLEW_INLINE Index next_of(Index event, uint32_t visible) const {
+    const Index end = event - event % events_each + events_each;
+    for (Index next = event + 1; next != end; ++next) {
       if ((visible >> type[next] & 1) != 0) return next;
     }
     return event;
@@ -35,32 +35,32 @@ struct BareColumns {
 };
 
 struct Delivered {
-  CLEW_INLINE static bool at(const BareColumns& halo, uint32_t event) {
+  CLEW_INLINE static bool at(const BareColumns& halo, Index event) {
     return halo.sends(event) && !halo.sends(halo.partner[event]);
   }
 };
 
 struct ThreeHops {
-  CLEW_INLINE static bool at(const BareColumns& halo, uint32_t event) {
+  CLEW_INLINE static bool at(const BareColumns& halo, Index event) {
     if (!halo.sends(event)) return false;
-    const uint32_t second = halo.partner[event] + 1;
+    const Index second = halo.partner[event] + 1;
     if (second % halo.events_each == 0 || !halo.sends(second)) return false;
-    const uint32_t third = halo.partner[second] + 1;
+    const Index third = halo.partner[second] + 1;
     return third % halo.events_each != 0 && halo.sends(third);
   }
 };
 
 struct Atomic {
-  CLEW_INLINE static bool at(const BareColumns& halo, uint32_t event) {
+  CLEW_INLINE static bool at(const BareColumns& halo, Index event) {
     constexpr uint32_t visible = 1 << SendNorth | 1 << ReceiveSouth | 1 << ReceiveEast;
     return halo.type[event] == SendNorth && halo.type[halo.next_of(event, visible)] == ReceiveSouth;
   }
 };
 
 struct Answered {
-  CLEW_INLINE static bool at(const BareColumns& halo, uint32_t event) {
+  CLEW_INLINE static bool at(const BareColumns& halo, Index event) {
     if (halo.type[event] != SendSouth) return false;
-    const uint32_t answer = halo.next_of(event, 1 << SendSouth | 1 << ReceiveNorth);
+    const Index answer = halo.next_of(event, 1 << SendSouth | 1 << ReceiveNorth);
     return halo.type[answer] == ReceiveNorth && halo.peer[answer] == halo.peer[event];
   }
 };

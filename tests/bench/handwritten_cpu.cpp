@@ -8,7 +8,7 @@ std::function<uint64_t()> loop(const BareColumns& halo) {
   return [halo] {
     uint64_t matches = 0;
 #pragma omp parallel for reduction(+ : matches) firstprivate(halo)
-    for (uint32_t event = 0; event < halo.events; ++event) matches += Chain::at(halo, event) ? 1 : 0;
+    for (Index event = 0; event < halo.events; ++event) matches += Chain::at(halo, event) ? 1 : 0;
     return matches;
   };
 }

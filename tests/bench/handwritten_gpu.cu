@@ -13,7 +13,7 @@ constexpr unsigned blocks = 8192;
 template <class Chain>
 __global__ void count_matches(BareColumns halo, uint64_t* total) {
   uint32_t matches = 0;
-  for (uint32_t event = blockIdx.x * threads + threadIdx.x; event < halo.events; event += blocks * threads) {
+  for (Index event = blockIdx.x * threads + threadIdx.x; event < halo.events; event += blocks * threads) {
     matches += Chain::at(halo, event) ? 1 : 0;
   }
   matches = cub::BlockReduce<uint32_t, threads>().Sum(matches);
@@ -31,7 +31,7 @@ std::shared_ptr<T> on_gpu(const T* host, size_t size) {
 
 struct GpuColumns {
   std::shared_ptr<uint8_t> type;
-  std::shared_ptr<uint32_t> partner;
+  std::shared_ptr<Index> partner;
   std::shared_ptr<int32_t> peer;
   std::shared_ptr<uint64_t> total;
 };

@@ -173,8 +173,10 @@ TEST_CASE("Ctrl-C before a rank has started leaves the old trace") {
 TEST_CASE("on a GPU with no memory left, auto takes the CPU, and cuda ends with the cause") {
   const Sandbox box;
   box.run("clew generate halo --processes 4 --events 32 -o t.clew; clew convert t.clew -o t.jsonl; mkdir out");
-  const Outcome fallen_back = box.run("clew_on_full_gpu match t.clew -e 'W @ R' --count");
-  CHECK(fallen_back.out == "16\n");
+  const Outcome left_asleep = box.run("clew_on_full_gpu match t.clew -e 'W @ R' --count");
+  CHECK(left_asleep.out + left_asleep.err == "16\n");
+  const Outcome fallen_back = box.run("echo 'W @ R' | clew_on_full_gpu repl t.clew");
+  CHECK_THAT(fallen_back.out, Contains("16 matches"));
   CHECK_THAT(fallen_back.err, Contains("does not fit the GPU's memory, so the CPU engine runs"));
 
   const auto [words, output] =

@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 
 #include "store/file/tables.hpp"
+#include "store/trace/event.hpp"
 #include "store/wire/cuda_record.hpp"
 #include "store/wire/record.hpp"
 #include "tests/support/shell.hpp"
@@ -147,7 +148,10 @@ TEST_CASE("a trace past a limit is exit 3") {
   box.write("cells.csv", "pid,kind\n" + std::string(32 << 20, ','));
   box.write("a.log", std::string(100, 'a') + "!\n");
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"clew generate halo --processes 4 --events 1e10 -o a.clew", "at most 2000000000 events"},
+      {"clew generate halo --processes 64 --events 1e11 -o a.clew",
+       "at most " + std::to_string(max_events) + " events"},
+      {"clew generate halo --processes 4 --events 1e10 -o a.clew",
+       wide_build ? "a process has at most 2000000000 events" : "a build with -DCLEW_WIDE=ON takes more"},
       {"clew generate halo --processes 2e7 --events 2e9 -o a.clew", "at most 16777216 processes"},
       {"clew info attributes.jsonl", "attributes.jsonl:1: a trace has at most 256 user attributes"},
       {"clew info endless.jsonl", "endless.jsonl:1: a line has at most 64 MiB"},

@@ -97,7 +97,8 @@ TEST_CASE("a parser generator that does not suit the runtime is refused, with th
   CHECK_THAT(outcome.err, Contains("4.99") && Contains("-DCLEW_ANTLR_JAR"));
 }
 
-// It builds the library once more, and so is a CTest test of its own.
+// It builds the library once more, and so is a CTest test of its own. That build is wide, and reads the usual one's
+// file.
 TEST_CASE("an outside project fetches Clew from a git URL", "[.][fetch]") {
   const Sandbox box;
   CHECK_THAT(must_run(box, R"(
@@ -107,7 +108,7 @@ TEST_CASE("an outside project fetches Clew from a git URL", "[.][fetch]") {
     git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm 'The working tree'
     cd ..
     cmake -G Ninja -S "$source/examples/outside" -B out -DCLEW_GIT_URL="file://$PWD/origin" -DCLEW_CUDA=OFF \
-      -DCMAKE_BUILD_TYPE=None
+      -DCMAKE_BUILD_TYPE=None -DCLEW_WIDE=ON
     cmake --build out --target report --parallel 2
     "$build/bin/clew" generate halo --processes 4 --events 32 -o halo.clew
     echo 'expect every W starts W @ R;' >delivered.chain

@@ -131,7 +131,7 @@ class ChromeWriter final : public MatchWriter {
   /// A user event lasts from its time on and may hold others. A receive's call ends at its time.
   void add_process(uint32_t index) {
     const Process& process = view_.processes[index];
-    const uint32_t after = process.first.value + process.event_count;
+    const EventNumber after = process.first.value + process.event_count;
     const int64_t least = std::max<int64_t>(1, times_.step() * 3 / 4);
     std::vector<int64_t> open_ends;
     int64_t free_from = 0;

@@ -7,7 +7,7 @@ namespace clew {
 
 std::vector<EventId> events_around(const TraceView& trace, EventId centre, uint64_t radius) {
   std::vector<EventId> events{centre};
-  std::unordered_set<uint32_t> reached{centre.value};
+  std::unordered_set<EventNumber> reached{centre.value};
   std::unordered_set<uint32_t> crossed;  // Sides of groups, each of which is listed once.
   const auto reach = [&](EventId event) {
     if (reached.insert(event.value).second) events.push_back(event);

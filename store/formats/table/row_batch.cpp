@@ -170,7 +170,7 @@ void RowBatch::join(Row& row, const Line& line) {
   const bool names_sender = row.kind == Kind::Receive && number_in(line[attribute::peer]) >= 0;
   const int64_t sources = line.fanin != nullptr ? number_in(line.fanin) : names_sender ? 1 : absent;
   for (const auto& [side, count] : {std::pair(Side::Sources, sources), {Side::Targets, number_in(line.fanout)}}) {
-    if (count > 0 && count <= max_events) row.promised[static_cast<size_t>(side)] = count;
+    if (count > 0 && count <= max_narrow_events) row.promised[static_cast<size_t>(side)] = count;
   }
 }
 

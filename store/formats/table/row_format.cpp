@@ -124,7 +124,7 @@ char* RowFormat::finish_row(EventId event, const Process& process, char* out) co
     if (present) out = put(out, number);
   };
   out = put(out, class_fields_[trace_.class_id(event).value]);
-  add(msg_, trace_.kind(event) != Kind::User, int64_t{first_of_hyperedge(event)} + 1);
+  add(msg_, trace_.kind(event) != Kind::User, static_cast<int64_t>(first_of_hyperedge(event)) + 1);
   add(rank_, process.rank != process.pid.value || is_csv_ || of_matches_, process.rank);
   for (const auto& [id, before] : attributes_) {
     const int64_t value = value_of(event, id);
@@ -134,7 +134,7 @@ char* RowFormat::finish_row(EventId event, const Process& process, char* out) co
 }
 
 /// Gives `msg`. A lone event needs one too, or its `peer` might pair it on reading.
-uint32_t RowFormat::first_of_hyperedge(EventId event) const {
+EventNumber RowFormat::first_of_hyperedge(EventId event) const {
   const Linkage linkage = trace_.class_of(event).linkage;
   if (linkage == Linkage::Pair) return std::min(event, trace_.partner(event)).value;
   if (linkage == Linkage::None) return event.value;

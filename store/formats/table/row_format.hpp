@@ -32,7 +32,7 @@ class RowFormat {
   std::string number_column(const std::string& name);
   int64_t value_of(EventId event, AttributeId id) const;
   char* finish_row(EventId event, const Process& process, char* out) const;
-  uint32_t first_of_hyperedge(EventId event) const;
+  EventNumber first_of_hyperedge(EventId event) const;
 
   const TraceView& trace_;
   std::span<const EventClass> classes_;

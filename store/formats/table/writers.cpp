@@ -65,7 +65,7 @@ void write_later_rows(const RowFormat& format, size_t end, bool last_cell_empty,
       char* out = start;
       const size_t first = begin + block * block_rows;
       for (size_t event = first; event < std::min(end, first + block_rows); ++event) {
-        out = format.format({static_cast<uint32_t>(event)}, out);
+        out = format.format({static_cast<EventNumber>(event)}, out);
         if (last_cell_empty) out = std::copy_n(",\n", 2, out - 1);
       }
       blocks[block] = {start, out};

@@ -66,7 +66,7 @@ std::string with_column_of(const Trace& trace, const Trace& other, ColumnId id) 
 Trace four_blocks() {
   TraceBuilder builder;
   for (const auto& [pid, kind] : {std::pair{Pid{0}, Kind::Send}, {Pid{1}, Kind::Receive}}) {
-    for (int64_t index = 0; index < int64_t{2} * block_rows; ++index) {
+    for (int64_t index = 0; index < 2 * int64_t{block_rows}; ++index) {
       builder.add({pid, kind, builder.text(index * index % 11 < 5 ? "a" : "b")});
       builder.set(attribute::time, index * index % 1009);
       builder.enqueue({{0}, {1}, 0, 0});

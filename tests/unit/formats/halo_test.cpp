@@ -25,7 +25,7 @@ TEST_CASE("the halo trace stays the one on which counts were published") {
   for (uint32_t event = 0; event < classes.size(); ++event) classes[event] = view.class_ids[event];
   CHECK(classes == std::vector<int64_t>{3, 1, 0, 2, 5, 6, 4, 7, 1, 3, 0, 2, 7, 4, 5, 6});
   CHECK(std::vector(view.links, view.links + 8) ==
-        std::vector<uint32_t>{30260, 31237, 968199, 981, 968192, 30257, 31235, 979});
+        std::vector<EventNumber>{30260, 31237, 968199, 981, 968192, 30257, 31235, 979});
   CHECK(neighbours(trace, 0) == std::array<int64_t, 4>{992, 32, 1, 31});
 }
 

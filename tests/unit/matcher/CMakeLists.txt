@@ -1,1 +1,5 @@
 clew_test(matcher GPU SOURCES lanes_test.cpp long_runs_test.cpp path_test.cpp scale_test.cpp LIBRARIES clew_thread_team)
+if(CLEW_WIDE)
+  target_sources(test_matcher PRIVATE wide_test.cpp)
+  target_link_libraries(test_matcher PRIVATE clew_formats)
+endif()

@@ -19,7 +19,7 @@ TEST_CASE("bits go into lanes and back, with and without vector instructions") {
   REQUIRE((taken == words.size() || lanes.size + 64 > lane_count));
 
   Flags stays{};
-  std::vector<uint32_t> events;
+  std::vector<EventNumber> events;
   std::vector<uint32_t> origins;
   std::vector<uint64_t> kept_bits(taken);
   uint32_t lane = 0;

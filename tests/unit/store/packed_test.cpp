@@ -53,7 +53,8 @@ TEST_CASE("columns of every width, length and kind unpack to what was packed") {
       },
       [&](size_t row) { return static_cast<int64_t>(row % 5 * 1000 + row / 5 * (row % 5)); },
   };
-  for (const uint32_t rows : {1U, 3U, 4U, 9U, block_rows - 1, block_rows, block_rows + 1, 3 * block_rows + 70}) {
+  for (const Index rows :
+       std::vector<Index>{1, 3, 4, 9, block_rows - 1, block_rows, block_rows + 1, 3 * block_rows + 70}) {
     const Column contexts = column_of(rows, 1 + rows % 2, [](size_t row) { return row % 5 + row % 700 / 699 * 64; });
     for (const uint32_t width : {1, 2, 4, 8}) {
       for (size_t kind = 0; kind < kinds.size(); ++kind) {

@@ -65,7 +65,8 @@ void require_one_file_from(Processor processor, uint32_t seed, uint32_t steps) {
   const std::string wanted = file_of(plain, Processor::Cpu);
   REQUIRE((file_of(plain, processor) == wanted));
   for (const uint32_t blocks : {1, 3}) {
-    REQUIRE((file_of(random_run(seed, steps, {processor, blocks * block_rows}), processor) == wanted));
+    REQUIRE((file_of(random_run(seed, steps, {processor, blocks * uint32_t{block_rows}, blocks * 1000}), processor) ==
+             wanted));
   }
 }
 
@@ -83,7 +84,7 @@ TEST_CASE("a packed trace has the plain one's values, and unpacks only what is a
   const Trace plain = random_run(1, 40'000, {Processor::Cpu});
   const Trace packed = random_run(1, 40'000, {Processor::Cpu, block_rows});
   const ColumnView& times = packed.outline().attributes[attribute::time.value];
-  for (const uint32_t event : {0U, 4095U, 4096U, plain.event_count() - 1}) {
+  for (const EventNumber event : std::vector<EventNumber>{0, 4095, 4096, plain.event_count() - 1}) {
     CHECK(packed.value(column::of(attribute::time), {event}) == plain.view().recorded({event}, attribute::time));
     CHECK(packed.value(column::peers, {event}) == plain.view().peer({event}));
   }

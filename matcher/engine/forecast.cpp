@@ -1,0 +1,64 @@
+#include "matcher/engine/forecast.hpp"
+
+#include <set>
+
+namespace clew {
+namespace {
+
+// Nanoseconds of one core for each event of the trace. `bench_auto` shows how well they choose.
+constexpr double unpacking_a_byte = 2;
+constexpr double atom = 0.1;
+constexpr double follow_or_value = 0.5;
+constexpr double key_scan = 5;
+constexpr double hard_loop = 12;
+
+constexpr double waking_seconds = 0.6;
+/// How many cores do a GPU's work in its time.
+constexpr double cores_a_gpu = 100;
+
+bool reads_values(const Instruction& step) {
+  return step.opcode == Opcode::Assign || step.opcode == Opcode::Assert || step.test.condition.value != 0;
+}
+
+/// The class of a send says whether it was received, so a last `@ R` reads no link.
+bool reads_links(const Program& chain) {
+  for (Address address = 0; address < chain.code.size(); ++address) {
+    if (!is_follow(chain.code[address].opcode)) continue;
+    if (reads_values(chain.code[address + 1]) || address + 3 < chain.code.size()) return true;
+  }
+  return false;
+}
+
+double cost_of(const Program& chain) {
+  const auto is_hard = [](const Instruction& step) { return is_follow(step.opcode) || reads_values(step); };
+  double cost = 0;
+  for (Address address = 0; address < chain.code.size(); ++address) {
+    const Instruction& step = chain.code[address];
+    cost += is_hard(step) ? follow_or_value : atom;
+    if (chain.loops_back(address) &&
+        (step.stateful || std::any_of(&chain.code[step.argument], &chain.code[address], is_hard))) {
+      cost += hard_loop;
+    }
+  }
+  for (const Filter& filter : chain.filters) cost += filter.per.empty() ? atom : key_scan;
+  return cost;
+}
+
+}  // namespace
+
+bool gpu_would_be_quicker(const Trace& trace, const std::vector<std::shared_ptr<const Program>>& chains,
+                          const std::vector<ColumnId>& columns, size_t threads) {
+  std::set<ColumnId> read(columns.begin(), columns.end());
+  read.insert(column::classes);
+  double cost = 0;
+  for (const std::shared_ptr<const Program>& chain : chains) {
+    cost += cost_of(*chain);
+    if (reads_links(*chain)) read.insert(column::links);
+  }
+  const std::vector<PackedColumn>& packed = trace.data().packed;
+  for (const ColumnId id : read) cost += packed.empty() ? 0 : unpacking_a_byte * packed[id.value].width;
+  const double core_seconds = cost * 1e-9 * static_cast<double>(trace.event_count());
+  return waking_seconds + core_seconds / cores_a_gpu < core_seconds / static_cast<double>(threads);
+}
+
+}  // namespace clew
