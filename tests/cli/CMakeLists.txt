@@ -23,6 +23,8 @@ clew_test(cli GPU SOURCES
 clew_expose(test_cli PRIVATE tests/cli)
 add_dependencies(test_cli clew)
 set_tests_properties(cli PROPERTIES COST 90) # The longest start first.
+add_test(NAME cli_on_full_gpu COMMAND test_cli ${clew_needs_cases} "[fills_the_card]")
+set_tests_properties(cli_on_full_gpu PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu RUN_SERIAL ON)
 
 if(CLEW_CUDA)
   find_package(CLI11 REQUIRED)

@@ -4,6 +4,8 @@
 
 #include <catch2/catch.hpp>
 
+#include "store/base/error.hpp"
+#include "store/sharded/place.hpp"
 #include "tests/cli/pty.hpp"
 
 namespace clew::test {
@@ -102,6 +104,37 @@ TEST_CASE("the REPL keeps the trace on the GPU, and Ctrl-C stops a kernel", "[gp
   CHECK_THAT(terminal.read_until("clew> "), Contains("interrupted"));
   terminal.type("W @ R\n");
   CHECK_THAT(terminal.read_until(" matches"), Contains("496 matches"));
+}
+
+// No other test can use the GPU meanwhile, so this is a CTest test of its own.
+TEST_CASE("on a GPU that another program has filled, cuda ends with the cause or spills", "[.][fills_the_card]") {
+  require_gpu();
+  const Sandbox box;
+  box.run("clew generate halo --processes 256 --events 4e8 -o t.clew");
+  const std::string match = "clew match t.clew -e 'W @ R W @ R' ";
+  const std::string count = box.run(match + "--count --engine cpu").out;
+  for (const size_t megabytes_left : {0, 2'000}) {
+    const sharded::PlaceRef gpu = sharded::gpu_place(sharded::DeviceId{0});
+    std::vector<Buffer<std::byte>> taken;
+    {
+      const sharded::PlaceRef other = sharded::gpu_place(sharded::DeviceId{0});
+      const Buffer<std::byte> left = other->allocate<std::byte>(megabytes_left << 20);
+      for (size_t size = size_t{1} << 36; size >= size_t{1} << 20;) try {
+          taken.push_back(gpu->allocate<std::byte>(size));
+        } catch (const LimitError&) {
+          size /= 2;
+        }
+    }
+    gpu->wait();
+    box.write("out.csv", "old");
+    const Outcome outcome = box.run(match + "--engine cuda --stats --limit 10 -o out.csv");
+    CAPTURE(megabytes_left, outcome.err);
+    CHECK(outcome.status == (megabytes_left == 0 ? 3 : 0));
+    CHECK((box.read("out.csv") == "old") == (megabytes_left == 0));
+    if (megabytes_left == 0) CHECK_THAT(outcome.err, Contains("memory"));
+    if (megabytes_left != 0) CHECK(statistic(outcome, "spilled_bytes") > 0);
+    CHECK(box.run(match + "--count --threads 1").out == count);
+  }
 }
 
 }  // namespace

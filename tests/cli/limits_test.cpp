@@ -110,15 +110,16 @@ TEST_CASE("a search with too many open choices is exit 3", "[large]") {
   check_capped(box, "clew match t.csv p.chain --engine cpu --budget 1e10", 3, "limit of 67108864 open choices", 1600);
 }
 
-TEST_CASE("diagnose counts the sends that its searches leave undecided", "[large]") {
-  // Only the ssend orders rank 2's sends after the wildcards, and each search for it goes back over the user events.
+TEST_CASE("diagnose rules out races behind a synchronous send in little time and memory", "[large]") {
+  // Only the ssend orders rank 2's sends after the wildcards, and each plain search for it would go back over the user
+  // events.
   const Sandbox box;
   box.write("t.csv", "pid,kind,op,peer,tag,any_source\n" +
                          numbered_copies(10'000, "1,W,send,0,{1},\n0,R,recv,1,{1},1\n") +
                          "2,W,ssend,0,0,\n0,R,recv,2,0,\n" + numbered_copies(10'000, "2,U,,,,\n") +
                          numbered_copies(10'000, "2,W,send,0,{1},\n0,R,recv,2,{1},\n"));
   CHECK_THAT(box.run(capped(800) + "clew diagnose t.csv").out,
-             Contains("note: the search gave up on whether") && Contains("0 errors, 0 warnings"));
+             !Contains("wildcard-race") && Contains("0 errors, 0 warnings"));
 }
 
 TEST_CASE("what is past the limit of an import or a report is counted") {
