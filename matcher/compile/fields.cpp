@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::pair<std::string_view, FieldSource> built_in[] = {
     {"pid", FieldSource::OwnPid},
-    {"index", FieldSource::Index},
+    {"index", FieldSource::OwnIndex},
     {"spid", FieldSource::SenderPid},
     {"peer", FieldSource::Peer},
     {"rpid", FieldSource::ReceiverPid},

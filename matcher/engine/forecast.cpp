@@ -7,9 +7,9 @@ namespace {
 
 // Nanoseconds of one core for each event of the trace. `bench_auto` shows how well they choose.
 constexpr double unpacking_a_byte = 2;
-constexpr double atom = 0.1;
+constexpr double plain_step = 0.1;
 constexpr double follow_or_value = 0.5;
-constexpr double key_scan = 5;
+constexpr double same_key_scan = 5;
 constexpr double hard_loop = 12;
 
 constexpr double waking_seconds = 0.6;
@@ -34,13 +34,13 @@ double cost_of(const Program& chain) {
   double cost = 0;
   for (Address address = 0; address < chain.code.size(); ++address) {
     const Instruction& step = chain.code[address];
-    cost += is_hard(step) ? follow_or_value : atom;
+    cost += is_hard(step) ? follow_or_value : plain_step;
     if (chain.loops_back(address) &&
         (step.stateful || std::any_of(&chain.code[step.argument], &chain.code[address], is_hard))) {
       cost += hard_loop;
     }
   }
-  for (const Filter& filter : chain.filters) cost += filter.per.empty() ? atom : key_scan;
+  for (const Filter& filter : chain.filters) cost += filter.per.empty() ? plain_step : same_key_scan;
   return cost;
 }
 

@@ -52,7 +52,7 @@ void read_lanes(const TraceView& trace, const VocabularyView& words, Field field
     case FieldSource::Peer: return reader.from_column(trace.peers);
     case FieldSource::OwnPid: return reader.from_process([](const Process& own, EventNumber) { return own.pid.value; });
     case FieldSource::Rank: return reader.from_process([](const Process& own, EventNumber) { return own.rank; });
-    case FieldSource::Index:
+    case FieldSource::OwnIndex:
       return reader.from_process([](const Process& own, EventNumber event) {
         return static_cast<int64_t>(own.first_index + (event - own.first.value));
       });

@@ -17,7 +17,7 @@ ColumnId column_holding(const Trace& trace, Field field) {
     case FieldSource::Fanout:
     case FieldSource::Fanin: return column::links;
     case FieldSource::OwnPid:
-    case FieldSource::Index:
+    case FieldSource::OwnIndex:
     case FieldSource::Rank:
     case FieldSource::Name:
     case FieldSource::Op:

@@ -18,7 +18,7 @@ using CodeId = Id<struct CodeTag>;
 enum class FieldSource : uint8_t {
   Recorded,
   OwnPid,
-  Index,
+  OwnIndex,
   SenderPid,
   ReceiverPid,
   Peer,
@@ -136,7 +136,7 @@ struct VocabularyView {
 template <class Events>
 CLEW_HD inline int64_t read_derived_field(const Events& trace, FieldSource source, EventId event) {
   switch (source) {
-    case FieldSource::Index: return static_cast<int64_t>(trace.place(event).index);
+    case FieldSource::OwnIndex: return static_cast<int64_t>(trace.place(event).index);
     case FieldSource::Fanout: return trace.hyperedge_size(event, Side::Targets);
     case FieldSource::Fanin: return trace.hyperedge_size(event, Side::Sources);
     case FieldSource::Rank: return trace.process_of(event).rank;
