@@ -1,5 +1,6 @@
 #include "store/base/error.hpp"
-#include "store/sharded/gpu_room.cuh"
+#include "store/sharded/gpu_place.cuh"
+#include "store/sharded/gpu_room.hpp"
 
 namespace clew::sharded {
 namespace {
@@ -54,6 +55,8 @@ std::shared_ptr<std::byte> GpuRoom::allocate(size_t bytes, Use use) {
   return {block.memory.get(),
           [home = shared_from_this(), block](std::byte* /*kept*/) { home->spares_.push_back(block); }};
 }
+
+const GpuPlace& GpuRoom::first() const { return GpuPlace::of(*places_.front()); }
 
 size_t GpuRoom::free_share(Use use) const {
   size_t share = SIZE_MAX;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/sharded/bit_kernels.cuh"
-#include "store/sharded/gpu_room.cuh"
+#include "store/sharded/gpu_room.hpp"
 #include "store/sharded/reduce.hpp"
 #include "store/sharded/scan.hpp"
 

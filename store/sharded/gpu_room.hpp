@@ -4,9 +4,11 @@
 #include <map>
 
 #include "store/sharded/address_range.hpp"
-#include "store/sharded/gpu_place.cuh"
+#include "store/sharded/place.hpp"
 
 namespace clew::sharded {
+
+class GpuPlace;
 
 /// What an array is for. A later one may fill more of a GPU, so that the earlier ones leave it room.
 enum class Use : uint8_t {
@@ -38,7 +40,7 @@ class GpuRoom : public std::enable_shared_from_this<GpuRoom> {
     bool spills = false;
   };
 
-  const GpuPlace& first() const { return GpuPlace::of(*places_.front()); }
+  const GpuPlace& first() const;
   /// How many more bytes this use may take on each place.
   size_t free_share(Use use) const;
   bool fits_first(size_t bytes, Use use) const;
