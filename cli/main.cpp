@@ -40,13 +40,12 @@ std::vector<Command> all_commands() {
 }
 
 std::string version_text() {
-  const std::string version = wide_build ? "clew " CLEW_VERSION " (wide)" : "clew " CLEW_VERSION;
+  std::string text = "clew " CLEW_VERSION "\nengines: cpu";
 #ifdef CLEW_CUDA
   const std::optional<std::string> obstacle = why_no_gpu();
-  return version + "\nengines: cpu, cuda" + (obstacle ? " (cannot run here: " + *obstacle + ")" : "");
-#else
-  return version + "\nengines: cpu";
+  text += ", cuda" + (obstacle ? " (cannot run here: " + *obstacle + ")" : "");
 #endif
+  return wide_build ? text + "; a wide build" : text;
 }
 
 uint64_t parse_count(const std::string& flag, const std::string& text) {

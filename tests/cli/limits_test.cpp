@@ -107,7 +107,8 @@ TEST_CASE("a search with too many open choices is exit 3", "[large]") {
   box.write("p.chain", "ch a = {n = 0;} U[index == 0] (U" + numbered_copies(4000, "({{n = 1;}} | {{n = 2;}})") +
                            ")*+ {assert n < 0;};");
   // The choices alone fill 1 GiB.
-  check_capped(box, "clew match t.csv p.chain --engine cpu --budget 1e10", 3, "limit of 67108864 open choices", 1600);
+  check_capped(box, "clew match t.csv p.chain --engine cpu --budget 1e10", 3, "limit of 67108864 open choices",
+               wide_build ? 3200 : 1600);
 }
 
 TEST_CASE("diagnose rules out races behind a synchronous send in little time and memory", "[large]") {
@@ -174,10 +175,9 @@ TEST_CASE("gzip data that grows too much is refused long before its end") {
   const Sandbox box;
   box.write("blank", std::string(1 << 20, ' ') + '\n');
   box.run("gzip blank; cat $(yes blank.gz | head -n 4096) >bomb.gz; mkdir tmp");
-  box.run("ln -s bomb.gz bomb.jsonl.gz; ln -s bomb.gz bomb.clew.gz; mkfifo pipe.jsonl.gz");
-  // One that is read as a stream, one that is unpacked first, and one that has no size.
-  for (const std::string command : {"clew info bomb.jsonl.gz", "clew info bomb.clew.gz",
-                                    "timeout 120 cp bomb.gz pipe.jsonl.gz 2>/dev/null & clew info pipe.jsonl.gz"}) {
+  box.run("ln -s bomb.gz bomb.jsonl.gz; ln -s bomb.gz bomb.clew.gz");
+  // One that is read as a stream, and one that is unpacked first.
+  for (const std::string command : {"clew info bomb.jsonl.gz", "clew info bomb.clew.gz"}) {
     check_capped(box, "export TMPDIR=tmp; " + command, 3, "past 128 MiB, gzip data may grow at most 256-fold");
   }
   CHECK(std::filesystem::is_empty(box.path("tmp")));

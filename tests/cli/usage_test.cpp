@@ -16,7 +16,7 @@ TEST_CASE("help lists the commands, and each has an example") {
     CHECK_THAT(help.out, Contains("\n  " + verb));
     CHECK_THAT(box.run("clew " + verb + " --help").out, Contains("Example:\n  clew " + verb));
   }
-  CHECK_THAT(box.run("clew --version").out, Catch::Matches("clew [0-9.]+\nengines: cpu(, cuda.*)?\n"));
+  CHECK_THAT(box.run("clew --version").out, Catch::Matches("clew [0-9.]+\nengines: cpu(, cuda.*)?(; a wide build)?\n"));
 }
 
 TEST_CASE("bad usage is exit 2, with the cause") {

@@ -47,7 +47,7 @@ std::vector<std::string> answers(const Trace& trace, const EngineOptions& option
   const Patterns patterns({"test", R"(
     ch hops = W @ R W @ R;
     ch route = (W @ R)+ R;
-    ch trip = <: W @ R R :> W wrt [W_north, R];
+    ch trip = <: W @ R R :> R wrt [W_north, R];
     ch looping = a: W @ R+ b: W {assert pid(b) > pid(a) && index(b) % 2 == 0;};
     ch filtered = W_south {x = index(W);} R_north {assert index(R) - x < 4;} wrt [W_south, R_north];
     expect every W_east starts hops; expect every R_west in looping; expect paired(W_north, R_east) per pid;
