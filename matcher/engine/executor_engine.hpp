@@ -22,8 +22,8 @@ Sample sample_of(const Executor& executor, const Bitmap& events) {
 template <class Executor>
 class ExecutorEngine final : public Engine {
  public:
-  ExecutorEngine(std::string_view name, Site<Executor> site, const EngineOptions& options)
-      : name_(name), site_(std::move(site)), options_(options) {}
+  ExecutorEngine(std::string_view name, Site<Executor> site, EngineOptions options)
+      : name_(name), site_(std::move(site)), options_(std::move(options)) {}
 
   std::string_view name() const override { return name_; }
   const EngineOptions& options() const override { return options_; }

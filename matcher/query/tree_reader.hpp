@@ -17,8 +17,8 @@ struct NodeRef {
 
 class TreeReader {
  public:
-  TreeReader(std::shared_ptr<const tree::MatchTree> tree, const EngineOptions& options)
-      : tree_(std::move(tree)), options_(options) {}
+  TreeReader(std::shared_ptr<const tree::MatchTree> tree, EngineOptions options)
+      : tree_(std::move(tree)), options_(std::move(options)) {}
 
   const tree::MatchTree& tree() const { return *tree_; }
   const Trace& trace() const { return *tree_->plan->trace; }

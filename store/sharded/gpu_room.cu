@@ -41,7 +41,7 @@ std::shared_ptr<std::byte> GpuRoom::allocate(size_t bytes, Use use) {
   const bool undivided = places_.size() == 1 || bytes < places_.size() * usual_page_bytes;
   if (undivided && fits_first(bytes, use)) return from_pool(bytes);
   auto spare = std::ranges::find_if(spares_, [&](const Block& block) {
-    return block.bytes == size_class(bytes) && !(block.spills && use == Use::OnlyGpu);
+    return block.bytes == size_class(bytes) && (!block.spills || use != Use::OnlyGpu);
   });
   Block block;
   if (spare != spares_.end()) {

@@ -2,6 +2,8 @@
 
 #include "tests/support/gpu.hpp"
 
+#include <fmt/format.h>
+
 #include <catch2/catch.hpp>
 
 #include "store/base/error.hpp"
@@ -76,7 +78,7 @@ TEST_CASE("a trace on several places, or larger than the GPU's memory, gives the
     REQUIRE(expected.status < 2);
     REQUIRE(expected.out.size() > 100);
     for (const std::string flags : {"--devices 0,0,0", "--gpu-memory 64MiB", "--gpu-memory 96MiB --devices 0,0"}) {
-      const Outcome outcome = box.run(command + " --stats " + flags);
+      const Outcome outcome = box.run(fmt::format("{} --stats {}", command, flags));
       CAPTURE(command, flags, outcome.err);
       CHECK(outcome.status == expected.status);
       CHECK((outcome.out == expected.out));
