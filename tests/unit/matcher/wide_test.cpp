@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 
 #include "matcher/check.hpp"
+#include "matcher/patterns.hpp"
 #include "store/formats/halo.hpp"
 
 namespace clew::test {
