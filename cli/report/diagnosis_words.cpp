@@ -110,9 +110,18 @@ class FindingWords {
     return party.awaited_in != nullptr && party.awaited_in->state == OpenCall::State::Polling;
   }
 
+  static bool waits_for_request(const Party& party) {
+    return party.awaited_in != nullptr && party.call->state == OpenCall::State::Posted &&
+           party.awaited_in != party.call;
+  }
+
+  std::string waits_for_one_that(std::string_view fate) const {
+    return fmt::format("{}{} {}", waits(first_, second_),
+                       waits_for_request(first_) ? "; " + process(second_) : ", which", fate);
+  }
+
   std::string waits(const Party& party, const Party& awaited) const {
-    const bool for_request =
-        party.awaited_in != nullptr && party.call->state == OpenCall::State::Posted && party.awaited_in != party.call;
+    const bool for_request = waits_for_request(party);
     return fmt::format("{} {} {} for {}{}{}", process(party), polls(party) ? "polls with" : "waits in",
                        call(for_request ? Party{party.pid, {}, party.awaited_in} : party),
                        value(party, "any_source") == 1 ? "any rank, such as " : "", process(awaited),
@@ -204,9 +213,9 @@ class FindingWords {
                            finding_.amount > static_cast<double>(finding_.parties.size())
                                ? fmt::format("; {} ranks are stuck in all", amount_text(finding_.amount))
                                : "");
-      case Fault::WaitsForDead: return waits(first_, second_) + ", which died";
-      case Fault::WaitsForLeft: return waits(first_, second_) + ", which has left through MPI_Finalize";
-      case Fault::WaitsForBusy: return waits(first_, second_) + ", which was outside MPI when the recording ended";
+      case Fault::WaitsForDead: return waits_for_one_that("died");
+      case Fault::WaitsForLeft: return waits_for_one_that("has left through MPI_Finalize");
+      case Fault::WaitsForBusy: return waits_for_one_that("was outside MPI when the recording ended");
       case Fault::WaitsForUnknown:
         return fmt::format("{} stood in {} when the recording ended; the trace does not say what it waited for",
                            process(first_), call(first_));

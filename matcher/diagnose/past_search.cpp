@@ -65,9 +65,9 @@ void PastSearch::sift(std::vector<Question>& questions) const {
   for (size_t index = 0; index < questions.size() && !run_.team.is_alone(); ++index) {
     const auto& [found, nearest] = sightings[index];
     if (found || !nearest) continue;
-    const auto [wildcard, other] = questions[index].proofs;
-    leads.push_back({*nearest, wildcard});
-    if (other != wildcard) leads.push_back({*nearest, other});
+    const auto [proof, other] = questions[index].proofs;
+    leads.push_back({*nearest, proof});
+    if (other != proof) leads.push_back({*nearest, other});
     askers.resize(leads.size(), index);
   }
   const std::vector<Sighting> replies = ranks::ask(

@@ -7,8 +7,10 @@ namespace clew::diagnose {
 
 /// Whether a send comes after one of the two events that show a wildcard to be served.
 struct Question {
-  std::array<EventId, 2> proofs;  ///< The wildcard; and it again, or what follows the end of its synchronous send.
+  /// The first such event on its process; and that again, or what follows the end of its synchronous send.
+  std::array<EventId, 2> proofs;
   EventId rival;
+  EventId wildcard;
 };
 
 class PastSearch {

@@ -31,7 +31,7 @@ class RaceCheck {
       std::vector<Cases> cases{Cases(run_)};
       std::vector<ClassId> classes;
       for (const Question& race : races) {
-        const EventId wildcard = race.proofs[0];
+        const EventId wildcard = race.wildcard;
         cases.front().add(Fault::Race, wildcard, run_.own.partner(wildcard), race.rival);
         const ClassId type = run_.own.class_id(wildcard);
         if (!known_[type.value]) classes.push_back(type);
@@ -91,19 +91,49 @@ class RaceCheck {
     return receives;
   }
 
+  using Envelope = std::pair<int64_t, int64_t>;  ///< A communicator, and a tag or `absent` for any.
+
+  Envelope asked_by(EventId wildcard) const {
+    return {comms_[wildcard], any_tag_[wildcard] == 1 ? absent : tags_[wildcard]};
+  }
+
+  /// For each wildcard, the first event by which it has chosen its message. That may follow its probe. Or it is a
+  /// receive that was posted later, and whose message the wildcard would have taken if it had still been waiting.
+  std::vector<EventId> first_proofs(const std::vector<EventId>& receives) const {
+    std::vector<EventId> proofs = receives;
+    std::map<Envelope, EventId> earliest;
+    for (size_t i = receives.size(); i-- != 0;) {
+      const EventId receive = receives[i];
+      if (const int64_t between = probed_events_[receive];
+          between > 0 && between <= run_.outline.predecessor_count(receive))
+        proofs[i].value -= between;
+      if (const auto later = earliest.find(asked_by(receive)); later != earliest.end())
+        proofs[i] = std::min(proofs[i], later->second);
+      if (!has_requests_ || !run_.posting(receive)) continue;
+      for (const int64_t tag : {tags_[receive], absent}) {
+        EventId& first = earliest.try_emplace({comms_[receive], tag}, receive).first->second;
+        first = std::min(first, receive);
+      }
+    }
+    return proofs;
+  }
+
   void list_questions(const Process& process, std::vector<Question>& questions) const {
-    std::map<std::pair<int64_t, int64_t>, EventId> wildcards;  // The last, by communicator and tag.
+    const std::vector<EventId> receives = receives_as_posted(process);
+    const std::vector<EventId> proofs = first_proofs(receives);
+    std::map<Envelope, size_t> wildcards;  // The last of each.
     const auto ask = [&](EventId send, int64_t comm, int64_t tag) {
       for (const int64_t asked : {tag, absent}) {
-        if (const auto last = wildcards.find({comm, asked}); last != wildcards.end() && may_race(last->second, send))
-          questions.push_back({{last->second, last->second}, send});
+        const auto last = wildcards.find({comm, asked});
+        if (last != wildcards.end() && may_race(receives[last->second], send))
+          questions.push_back({{proofs[last->second], proofs[last->second]}, send, receives[last->second]});
         if (tag == absent) break;
       }
     };
-    for (const EventId receive : receives_as_posted(process)) {
+    for (size_t i = 0; i < receives.size(); ++i) {
+      const EventId receive = receives[i];
       ask(run_.own.partner(receive), comms_[receive], tags_[receive]);
-      if (any_source_[receive] == 1)
-        wildcards[{comms_[receive], any_tag_[receive] == 1 ? absent : tags_[receive]}] = receive;
+      if (any_source_[receive] == 1) wildcards[asked_by(receive)] = i;
     }
     const auto receiver = [](const Leftovers::FirstSend& first) { return first.envelope.receiver; };
     for (const auto& [envelope, send] : std::ranges::equal_range(first_sends_, Rank{process.rank}, {}, receiver))
@@ -122,7 +152,7 @@ class RaceCheck {
     if (!run_.has_class(is_synchronous)) return;
     std::vector<EventId> sends;
     sends.reserve(questions.size());
-    for (const Question& question : questions) sends.push_back(run_.own.partner(question.proofs[0]));
+    for (const Question& question : questions) sends.push_back(run_.own.partner(question.wildcard));
     const std::vector<std::optional<EventId>> ends = run_.ask_owners(sends, [&](EventId send) {
       return run_.operation(send).mode == SendMode::Synchronous ? event_after_send(run_, send, completed_events_)
                                                                 : std::nullopt;
@@ -136,9 +166,10 @@ class RaceCheck {
   const Holds holds_;
   const PastSearch search_;
   std::vector<bool> known_;  ///< By the class of a wildcard: it has raced.
+  const bool has_requests_ = run_.values("posted_events").exist();
   const Values any_source_ = run_.values("any_source"), any_tag_ = run_.values("any_tag"), comms_ = run_.values("comm"),
                tags_ = run_.values("tag"), times_ = run_.values("time"), posted_ns_ = run_.values("posted_ns"),
-               completed_events_ = run_.values("completed_events");
+               completed_events_ = run_.values("completed_events"), probed_events_ = run_.values("probed_events");
 };
 
 }  // namespace

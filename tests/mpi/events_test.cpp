@@ -123,7 +123,7 @@ TEST_CASE("what is past a recording's limits is counted") {
   // The recorder's own attributes are among the 256.
   CHECK_THAT(
       omissions_of(trace),
-      Catch::UnorderedEquals(Lines{"62 user attributes with a name beyond the first 256",
+      Catch::UnorderedEquals(Lines{"63 user attributes with a name beyond the first 256",
                                    "2 user events with over 64 attributes, or a name that is empty or over 255 bytes",
                                    "1005 receives that were posted and never completed",
                                    "5 unfinished requests beyond the first 1000 of a rank"}));

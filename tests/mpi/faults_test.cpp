@@ -18,6 +18,15 @@ TEST_CASE("diagnose finds the faults that MPI lets pass") {
                  Contains("has MPI_MAX, but rank 0's allreduce"));
 }
 
+TEST_CASE("a wildcard races where it chooses its message, which may be long before it returns") {
+  const Sandbox box;
+  run_mpi(box, "clew record -- mpirun -n 3 mpi_scenario probes_racing");
+  CHECK_THAT(diagnosed_rules(box), Contains("wildcard-race"));
+  run_mpi(box, "clew record -- mpirun -n 3 mpi_scenario wildcards_chosen_early");
+  CHECK(box.run("clew match run.clew --count -e 'R[any_source == 1]'").out == "3\n");
+  CHECK_THAT(diagnosed_rules(box), !Contains("wildcard-race"));
+}
+
 TEST_CASE("diagnose says why MPI ended a run") {
   const auto [scenario, reason] = GENERATE(table<std::string, std::string>({{"too_long", "has room for 4 [truncation]"},
                                                                             {"before_init", "before MPI_Init"},

@@ -113,6 +113,10 @@ void EventWriter::add_call(Lane& lane, Kind kind, const Operation& operation, co
 void EventWriter::add_message(Lane& lane, Kind kind, const Operation& operation, const Moment& moment) {
   add_call(lane, kind, operation, operation.call, moment);
   if (operation.probed) set(Field::Probed, 1);
+  if (const int64_t between = lane.events - 1 - operation.events_before_probe;
+      operation.events_before_probe != absent && between > 0) {
+    set(Field::ProbedEvents, between);
+  }
   if (operation.capacity != operation.call.taken.bytes) set(Field::Capacity, operation.capacity);
   const auto thought = std::ranges::lower_bound(lane.afterthoughts, operation.turn, {}, &Afterthought::turn);
   if (thought != lane.afterthoughts.end() && thought->turn == operation.turn) {

@@ -32,6 +32,7 @@ struct Operation {
   wire::Turn overlapped_until = 0;  ///< The last turn that another thread took during its posting, or 0.
   int64_t began = 0;
   int64_t capacity = absent;
+  int64_t events_before_probe = absent;  ///< Of its process, if a probe there found its message.
   bool probed = false;
   bool gave = false;       ///< Its beginning made an event.
   bool announced = false;  ///< Its events have a `req`.

@@ -152,12 +152,9 @@ void ThreadReader::open(Operation& operation, const wire::Signature& call) {
     }
     operation.shares = std::exchange(shares_, {});
   }
-  if (call.role != wire::Role::Receive) return;
-  operation.capacity = call.taken.bytes;
-  // What the probe asked for is what chose the message.
-  operation.probed = probed_ && probed_->comm == call.comm && (call.peer == wire::none || call.peer == probed_->peer) &&
-                     (call.tag == wire::none || call.tag == probed_->tag);
-  if (operation.probed) operation.call.flags |= std::exchange(probed_, std::nullopt)->flags;
+  if (call.role == wire::Role::Match) operation.events_before_probe = lane_.events;
+  if (call.role == wire::Role::Receive) operation.capacity = call.taken.bytes;
+  if (call.role == wire::Role::Receive || call.role == wire::Role::Match) probed_.hand_over(operation);
 }
 
 bool ThreadReader::enter(const Record& record) {
@@ -218,7 +215,7 @@ bool ThreadReader::leave(const Record& record) {
   } else if (outcome != Outcome::Pending) {
     begin(call, start);
     context_.writer.catch_up(lane_, time_);
-    if (signature.role == wire::Role::Probe) probed_ = signature;
+    if (signature.role == wire::Role::Probe) probed_.add(signature, lane_.events);
     context_.writer.finish(lane_, last, left_);
   } else if (signature.role != wire::Role::Resume) {
     begin(call, start);
@@ -276,6 +273,7 @@ bool ThreadReader::end(const Record& record) {
   EventWriter& writer = context_.writer;
   const Outcome outcome = record.outcome();
   const int64_t between = request->poster == &lane_ ? lane_.events - request->events_before : absent;
+  if (request->poster != &lane_) operation.events_before_probe = absent;
   apply_status(operation);
   if (outcome == Outcome::Pending && request->receives()) {
     request->freed = true;

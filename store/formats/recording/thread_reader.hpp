@@ -1,6 +1,7 @@
 // Goes through the records of one thread, and knows at each point what the thread was doing.
 #pragma once
 
+#include "store/formats/recording/probed_messages.hpp"
 #include "store/formats/recording/requests.hpp"
 
 namespace clew::recording {
@@ -93,7 +94,7 @@ class ThreadReader {
   wire::Turn last_wanted_ = 0;
   Moment left_{};  ///< The end of the call that was left last.
   wire::SiteId left_site_{};
-  std::optional<wire::Signature> probed_;  ///< What the last probe found, until a receive is posted for it.
+  ProbedMessages probed_;
 
   // For the next record that needs it.
   Status status_;

@@ -10,15 +10,15 @@ namespace clew::recording {
 enum class Field : uint8_t {
   Tag, Peer, Bytes, Comm, Buf, Req, Time, Duration, AnySource, AnyTag, Probed, Capacity, Datatype, Root, Reduction,
   Collective, PostedNs, PostedEvents, CompletedEvents, Truncated, Cancelled, Uncertain, Window, File, Offset,
-  Failed,
+  Failed, ProbedEvents,
 };
 inline constexpr auto field_names = std::to_array<std::string_view>({
   "tag", "peer", "bytes", "comm", "buf", "req", "time", "duration", "any_source", "any_tag", "probed", "capacity",
   "datatype", "root", "reduction", "collective", "posted_ns", "posted_events", "completed_events", "truncated",
-  "cancelled", "uncertain", "window", "file", "offset", "failed",
+  "cancelled", "uncertain", "window", "file", "offset", "failed", "probed_events",
 });
 // clang-format on
-static_assert(field_names.size() == static_cast<size_t>(Field::Failed) + 1);
+static_assert(field_names.size() == static_cast<size_t>(Field::ProbedEvents) + 1);
 
 /// Which of a call's two buffers stands for it, where only one can.
 inline Side main_side(const wire::Signature& call) {

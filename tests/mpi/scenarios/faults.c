@@ -55,6 +55,46 @@ static void overlapping_calls(void) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void receive_probed(const MPI_Status* probed) { receive_one(probed->MPI_SOURCE, probed->MPI_TAG, WORLD); }
+
+/* For three ranks. The first probe could have found either message. */
+static void probes_racing(void) {
+  MPI_Status first;
+  MPI_Status other;
+  if (rank != 0) send_one(0, 0, WORLD);
+  if (rank == 1) send_one(0, 1, WORLD);
+  if (rank != 0) return;
+  MPI_Probe(MPI_ANY_SOURCE, 0, WORLD, &first);
+  MPI_Probe(1, 1, WORLD, &other);
+  MPI_Probe(first.MPI_SOURCE, 0, WORLD, &first);
+  receive_probed(&first);
+  receive_probed(&other);
+  receive_one(3 - first.MPI_SOURCE, 0, WORLD);
+}
+
+/* For three ranks. In each round rank 2 sends only once the wildcard has chosen, though before it has returned. */
+static void wildcards_chosen_early(void) {
+  for (int tag = 0; tag < 3; ++tag) {
+    int in = 0;
+    MPI_Status status;
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 2) receive_one(0, 9, WORLD);
+    if (rank != 0) send_one(0, tag, WORLD);
+    if (rank == 1 && tag == 2) send_one(0, tag, WORLD);
+    if (rank != 0) continue;
+    if (tag == 0) MPI_Probe(MPI_ANY_SOURCE, tag, WORLD, &status);
+    if (tag == 1) MPI_Mprobe(MPI_ANY_SOURCE, tag, WORLD, &message, &status);
+    if (tag == 2) MPI_Irecv(&in, 1, MPI_INT, MPI_ANY_SOURCE, tag, WORLD, &request);
+    if (tag == 2) receive_one(1, tag, WORLD);
+    send_one(2, 9, WORLD);
+    if (tag == 0) receive_probed(&status);
+    if (tag == 1) MPI_Mrecv(&in, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+    receive_one(2, tag, WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+}
+
 static void too_long(void) {
   int numbers[2] = {0};
   if (rank == 0) MPI_Send(numbers, 2, MPI_INT, 1, 0, WORLD);
@@ -70,6 +110,8 @@ const struct Scenario fault_scenarios[] = {{"unnoticed_faults", unnoticed_faults
                                            {"late_duplicate", late_duplicate},
                                            {"threads_gone", threads_gone},
                                            {"overlapping_calls", overlapping_calls},
+                                           {"probes_racing", probes_racing},
+                                           {"wildcards_chosen_early", wildcards_chosen_early},
                                            {"too_long", too_long},
                                            {"after_finalize", after_finalize},
                                            {NULL, NULL}};
