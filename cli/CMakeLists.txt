@@ -61,4 +61,5 @@ if(TARGET clew_cuda)
 endif()
 # Optimising the argument parser fully would triple its build time. But with -O0 it would give the whole program its
 # unoptimised copies of the standard library's inline functions.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS CLEW_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_definitions(clew PRIVATE CLEW_VERSION="${PROJECT_VERSION}")

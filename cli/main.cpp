@@ -12,6 +12,7 @@
 #include "cli/command.hpp"
 #include "cli/error_report.hpp"
 #include "cli/manual.hpp"
+#include "cli/ranks.hpp"
 #include "cli/report/terminal.hpp"
 #include "store/base/error.hpp"
 #include "store/base/gpu_probe.hpp"
@@ -179,6 +180,7 @@ int run(int argc, char** argv) {
 }
 
 int run_and_report(int argc, char** argv) {
+  drop_colours_under_launcher();
   try {
     return run(argc, argv);
   } catch (const std::exception&) {

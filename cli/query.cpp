@@ -38,15 +38,13 @@ EngineOptions engine_options(const QueryArguments& arguments) {
   const bool names_gpus = !options.gpus.is_default();
   if (names_gpus && arguments.engine == "cpu")
     throw InputError("--devices and --gpu-memory do not go with --engine cpu");
+  if (arguments.leader != nullptr && (names_gpus || arguments.engine == "cuda"))
+    throw InputError("ranks match on the CPU; use --engine cuda, --devices and --gpu-memory without mpirun");
   if (const auto processor = processor_named(names_gpus && arguments.engine == "auto" ? "cuda" : arguments.engine)) {
     options.choice = processor == Processor::Cpu ? EngineChoice::Cpu : EngineChoice::Cuda;
   }
   if (!arguments.devices.empty()) sharded::require_devices(options.gpus.devices);
-  if (arguments.leader != nullptr) {
-    if (options.choice == EngineChoice::Cuda)
-      throw InputError("ranks match on the CPU; run --engine cuda without mpirun");
-    options.choice = EngineChoice::Cpu;
-  }
+  if (arguments.leader != nullptr) options.choice = EngineChoice::Cpu;
   if (arguments.threads == 0U) throw InputError("--threads takes a number from 1 up");
   if (arguments.budget == 0U) throw InputError("--budget takes a number from 1 up");
   if (arguments.window == 0U) throw InputError("--window takes a number from 1 up");

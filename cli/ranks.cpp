@@ -60,13 +60,25 @@ bool all_have_the_same_command(ranks::Job& job) {
                              [&](const ranks::Parcel& other) { return other.bytes() == own.bytes(); });
 }
 
+/// Builds that differ would misread each other's parcels.
+void require_one_build(ranks::Job& job) {
+  const std::string own = wide_build ? CLEW_VERSION ", wide" : CLEW_VERSION;
+  const ranks::Parcels all = job.tell_all(ranks::Parcel().put_list(own));
+  const auto other =
+      std::ranges::find_if(all, [&](const ranks::Parcel& next) { return next.bytes() != all.front().bytes(); });
+  if (other == all.end()) return;
+  throw InputError(fmt::format(
+      "rank {} runs another build of clew than rank 0; all must have the same version and width", other - all.begin()));
+}
+
 /// Null if this program works alone.
 std::unique_ptr<ranks::Job> job_of(const QueryArguments& arguments) {
   const std::optional<int> size = launched_ranks();
-  if (size) setenv("NO_COLOR", "1", 1);  // mpirun gives a rank a terminal, wherever its own output goes.
   if (arguments.alone || size.value_or(1) <= 1) return nullptr;
   std::unique_ptr<ranks::Job> job = join_job();
-  return all_have_the_same_command(*job) ? std::move(job) : nullptr;
+  if (!all_have_the_same_command(*job)) return nullptr;
+  require_one_build(*job);
+  return job;
 }
 
 int serve(ranks::Job& job, const QueryArguments& arguments) try {
@@ -93,20 +105,21 @@ int lead(ranks::Job& job, QueryArguments& arguments, const std::function<int()>&
 }
 
 /// For work that ranks do not share.
-int run_on_first_rank(const QueryArguments& arguments, std::string_view what, const std::function<int()>& verb) {
-  if (const std::unique_ptr<ranks::Job> job = job_of(arguments)) {
-    if (!job->leads()) return Done;
-    fmt::print(stderr, "clew: ranks do not share the work of {}, so rank 0 does it alone\n", what);
-  }
+int alone_on_first_rank(const ranks::Job& job, std::string_view what, const std::function<int()>& verb) {
+  if (!job.leads()) return Done;
+  fmt::print(stderr, "clew: ranks do not share the work of {}, so rank 0 does it alone\n", what);
   return verb();
 }
 
 }  // namespace
 
 int run_on_ranks(QueryArguments& arguments, const std::function<int()>& verb) {
-  if (arguments.in_batches()) return run_on_first_rank(arguments, "--follow and --window", verb);
   const std::unique_ptr<ranks::Job> job = job_of(arguments);
   if (!job) return verb();
+  if (arguments.in_batches()) return alone_on_first_rank(*job, "--follow and --window", verb);
+  std::error_code missing;
+  if (job->sum(std::filesystem::is_other(arguments.trace, missing) ? 1 : 0) != 0)
+    return alone_on_first_rank(*job, "reading a pipe", verb);
   const uint64_t fair_threads = std::max(1U, std::thread::hardware_concurrency() / job->ranks_here());
   CpuExecutor::bound_threads(std::clamp<uint64_t>(arguments.threads.value_or(fair_threads), 1, UINT_MAX));
   arguments.reading.directory_only = true;  // Each rank checks its own share.
@@ -114,6 +127,10 @@ int run_on_ranks(QueryArguments& arguments, const std::function<int()>& verb) {
   if (job->leads()) return lead(*job, arguments, verb);
   arguments.reading.verify = false;
   return serve(*job, arguments);
+}
+
+void drop_colours_under_launcher() {
+  if (launched_ranks()) setenv("NO_COLOR", "1", 1);
 }
 
 Option alone_option(QueryArguments& arguments) {

@@ -8,6 +8,9 @@ namespace clew::cli {
 /// Runs `verb`, unless this is a rank that only serves or has nothing to do. Returns the exit status.
 int run_on_ranks(QueryArguments& arguments, const std::function<int()>& verb);
 
+/// mpirun gives a rank a terminal, wherever its own output goes.
+void drop_colours_under_launcher();
+
 Option alone_option(QueryArguments& arguments);
 
 }  // namespace clew::cli

@@ -6,11 +6,10 @@ namespace clew {
 
 std::unique_ptr<Engine> make_cuda_engine(const Trace& trace, const EngineOptions& options) {
   using sharded::ShardedExecutor;
-  // The CPU reads the host's memory faster than a GPU does. So auto must learn now whether the trace fits.
+  // The CPU reads the host's memory faster than a GPU does. So auto leaves it a trace that does not fit.
   sharded::GpuChoice gpus = options.gpus;
   gpus.columns_may_spill = options.choice == EngineChoice::Cuda;
   const engine::Site site(ShardedExecutor(gpus), trace);
-  if (!gpus.columns_may_spill) site.bring({column::links});
   return std::make_unique<engine::ExecutorEngine<ShardedExecutor>>("cuda", site, options);
 }
 

@@ -19,7 +19,8 @@ class Site {
     } else {
       resident_ = std::make_shared<Resident<Executor>>(executor.for_columns(), trace.data());
       view_ = &resident_->view();
-      bring({column::classes});
+      // Here they cost little time, and it is better to learn early that they do not fit.
+      bring({column::links});
     }
   }
 

@@ -79,6 +79,18 @@ TEST_CASE("ranks with commands of their own work alone") {
   CHECK(run_mpi(box, "mpirun -n 2 " + count + "3").err.empty());
 }
 
+TEST_CASE("rank 0 reads a pipe alone, ranks refuse a GPU, and no verb colours its output under mpirun") {
+  const Sandbox box;
+  write_halo(box);
+  box.run("clew convert halo.clew -o halo.jsonl; mkfifo pipe.jsonl");
+  const Outcome piped =
+      run_mpi(box, "cat halo.jsonl >pipe.jsonl & timeout 120 mpirun -n 2 clew match pipe.jsonl -e W --count");
+  CHECK(piped.out == box.run("clew match halo.clew -e W --count").out);
+  CHECK_THAT(piped.err, Contains("rank 0 does it alone"));
+  CHECK_THAT(run_mpi(box, "mpirun -n 2 clew match halo.clew -e W --devices 0").err, Contains("ranks match on the CPU"));
+  CHECK(run_mpi(box, "TERM=xterm mpirun -n 1 clew top halo.clew").out == box.run("clew top halo.clew").out);
+}
+
 TEST_CASE("a rank that fails ends the job, and says why") {
   const Sandbox box;
   write_halo(box);
