@@ -52,7 +52,6 @@ class SectionFile {
   void advise(std::string advice) { advice_ = std::move(advice); }
   /// "FILE: " and the complaint.
   std::string complaint(std::string_view text) const;
-  const std::string& name() const { return name_; }
   std::string damaged(std::string_view name) const;
 
  private:

@@ -116,7 +116,7 @@ TraceData read_layout(const SectionFile& file) {
     if (events > max_wide_events || process.event_count > max_narrow_events)
       throw InputError(file.damaged(process_table.name));
   }
-  if (events > max_events) refuse_events(events, file.name() + ": ");
+  if (events > max_events) refuse_events(events, file.complaint(""));
   data.classes = content_of<std::vector<EventClass>>(class_table.read(file));
 
   for (const auto& [width, prediction, name] : rows) {

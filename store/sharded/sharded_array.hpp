@@ -56,7 +56,6 @@ class ShardedArray {
   size_t size() const { return shards_.empty() ? 0 : shards_.back().offset + shards_.back().size; }
   const std::vector<Shard<T>>& shards() const { return shards_; }
   std::vector<Stretch> layout() const { return {shards_.begin(), shards_.end()}; }
-  bool is_contiguous() const { return contiguous_; }
 
   /// The whole array, for code that knows nothing of shards.
   T* contiguous_data() const {

@@ -51,22 +51,4 @@ void ShardedExecutor::join() const {
   for (const PlaceRef& place : places_) places_.front()->follow(*place);
 }
 
-template <class T>
-void ShardedExecutor::prefix_sum(const Buffer<T>& values) const {
-  inclusive_scan(values, std::plus<T>());
-}
-
-template <class T>
-void ShardedExecutor::stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t largest_key) const {
-  const DeviceScope scope(GpuPlace::of(*places_.front()).device);
-  CudaExecutor::stable_sort(keys, values, largest_key);
-}
-
-template void ShardedExecutor::prefix_sum(const Buffer<uint32_t>&) const;
-template void ShardedExecutor::stable_sort(Buffer<uint32_t>&, Buffer<uint32_t>&, uint32_t) const;
-#ifdef CLEW_WIDE
-template void ShardedExecutor::prefix_sum(const Buffer<Index>&) const;
-template void ShardedExecutor::stable_sort(Buffer<uint32_t>&, Buffer<Index>&, uint32_t) const;
-#endif
-
 }  // namespace clew::sharded

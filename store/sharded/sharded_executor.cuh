@@ -64,10 +64,16 @@ class ShardedExecutor : public CudaExecutor {
   }
 
   template <class T>
-  void prefix_sum(const Buffer<T>& values) const;
+  void prefix_sum(const Buffer<T>& values) const {
+    inclusive_scan(values, std::plus<T>());
+  }
+
   /// The first place sorts the whole range.
   template <class T>
-  void stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t largest_key = UINT32_MAX) const;
+  void stable_sort(Buffer<uint32_t>& keys, Buffer<T>& values, uint32_t largest_key = UINT32_MAX) const {
+    const DeviceScope scope(GpuPlace::of(*places_.front()).device);
+    CudaExecutor::stable_sort(keys, values, largest_key);
+  }
 
  private:
   ShardedExecutor(PlaceGroup places, const GpuChoice& choice, Use use);

@@ -24,12 +24,8 @@ std::vector<Part> count_in_parts(EventNumber events, const Part& blank, Count co
 }
 
 std::vector<uint64_t> count_classes(const TraceView& trace, size_t class_count) {
-  std::vector<uint64_t> sizes(class_count);
-  const auto count = [ids = trace.class_ids](std::vector<uint64_t>& part, size_t event) { ++part[ids[event]]; };
-  for (const std::vector<uint64_t>& part : count_in_parts(trace.event_count, sizes, count)) {
-    std::ranges::transform(sizes, part, sizes.begin(), std::plus());
-  }
-  return sizes;
+  return CpuExecutor().histogram(trace.event_count, static_cast<int>(class_count),
+                                 [ids = trace.class_ids](size_t event) { return static_cast<int>(ids[event]); });
 }
 
 void count_lone_sides(const TraceView& trace, Counts& counts) {
