@@ -31,7 +31,8 @@ function(clew_test name)
   endif()
   if(arg_GPU)
     add_test(NAME ${name}_on_gpu COMMAND test_${name} ${clew_needs_cases} "[gpu]")
-    set_tests_properties(${name}_on_gpu PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+    # Programs that share a GPU take turns, which stretches the kernels whose recorded times some tests read.
+    set_tests_properties(${name}_on_gpu PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu RESOURCE_LOCK gpu)
   endif()
 endfunction()
 

@@ -61,22 +61,46 @@ struct BitList {
   Buffer<Index> ends;  ///< For each word of the stretch, how many bits are set up to its end.
 };
 
+// The steps of `list_bits` are no lambdas, since several CUDA units compile them; see portable.hpp.
+
+struct CountWordBits {
+  const uint64_t* words;
+  Index* counts;
+
+  CLEW_INLINE void operator()(size_t word) const { counts[word] = count_ones(words[word]); }
+};
+
+/// A step lists the set bits among 2^`shift` bits.
+struct WriteBitList {
+  const uint64_t* words;
+  const Index* ends;
+  Index* bits;
+  size_t first_word;
+  unsigned shift;
+
+  CLEW_INLINE void operator()(size_t step) const {
+    const size_t first = step << shift;
+    const size_t word = first / 64;
+    const uint64_t from_here = words[word] >> first % 64;
+    Index next = ends[word] - count_ones(from_here);
+    for (uint64_t rest = from_here & ~uint64_t{0} >> (64 - (1U << shift)); rest != 0; rest &= rest - 1) {
+      bits[next++] = static_cast<Index>(64 * first_word + first + lowest_one(rest));
+    }
+  }
+};
+
 template <class Executor>
 BitList list_bits(const Executor& executor, const Bitmap& bitmap, size_t first_word, size_t word_count) {
   const uint64_t* const words = bitmap.data() + first_word;
   BitList list{{}, executor.template allocate<Index>(word_count)};
-  Index* const ends = list.ends.data();
-  executor.for_each(word_count, [=] CLEW_HD(size_t word) { ends[word] = count_ones(words[word]); });
+  executor.for_each(word_count, CountWordBits{words, list.ends.data()});
   executor.prefix_sum(list.ends);
-  list.bits = executor.template allocate<Index>(executor.download(ends + word_count - 1, 1).front());
+  list.bits = executor.template allocate<Index>(executor.download(list.ends.data() + word_count - 1, 1).front());
   if (list.bits.empty()) return list;
-  Index* const bits = list.bits.data();
-  executor.for_each(word_count, [=] CLEW_HD(size_t word) {
-    Index next = word == 0 ? 0 : ends[word - 1];
-    for (uint64_t rest = words[word]; rest != 0; rest &= rest - 1) {
-      bits[next++] = static_cast<Index>((first_word + word) * 64 + lowest_one(rest));
-    }
-  });
+  // Neighbouring threads of a GPU should write to neighbouring addresses, so there a step writes about one number.
+  const unsigned shift = Executor::longest_run > 1 ? 6 : 6 - floor_log2(divide_up(list.bits.size(), word_count));
+  executor.for_each(64 * word_count >> shift,
+                    WriteBitList{words, list.ends.data(), list.bits.data(), first_word, shift});
   return list;
 }
 

@@ -67,6 +67,18 @@ std::shared_ptr<std::byte> CudaExecutor::allocate_bytes(size_t size, Updates upd
   });
 }
 
+void CudaExecutor::copy_bytes(std::byte* to, const std::byte* from, size_t size) const {
+  // The driver may crash on a copy that spans pages of both the host and a GPU.
+  const auto rest_of_page = [](const std::byte* at) {
+    return usual_page_bytes - reinterpret_cast<uintptr_t>(at) % usual_page_bytes;
+  };
+  for (size_t done = 0; done < size;) {
+    const size_t piece = std::min({size - done, rest_of_page(to + done), rest_of_page(from + done)});
+    check_cuda(cudaMemcpyAsync(to + done, from + done, piece, cudaMemcpyDefault, stream()));
+    done += piece;
+  }
+}
+
 template <class T>
 void CudaExecutor::prefix_sum(const Buffer<T>& values) const {
   inclusive_scan(values, cuda::std::plus<T>());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "store/base/buffer.hpp"
+#include "store/base/gpu_page.hpp"
 #include "store/base/interrupt.hpp"
 #include "store/base/memory_account.hpp"
 #include "store/base/portable.hpp"
@@ -55,6 +56,12 @@ class CudaExecutor {
   cudaStream_t stream() const { return stream_.get(); }
   cudaMemPool_t pool() const { return pool_.get(); }
   unsigned multiprocessors() const { return multiprocessors_; }
+
+  /// Between any two arrays, wherever their pages lie.
+  template <class T>
+  void copy(T* to, const T* from, size_t size) const {
+    copy_bytes(reinterpret_cast<std::byte*>(to), reinterpret_cast<const std::byte*>(from), size * sizeof(T));
+  }
 
   size_t worker_count() const { return size_t{multiprocessors_} * 16 * kernels::worker_block_size; }
 
@@ -144,18 +151,19 @@ class CudaExecutor {
 
  private:
   std::shared_ptr<std::byte> allocate_bytes(size_t size, Updates updates) const;
+  void copy_bytes(std::byte* to, const std::byte* from, size_t size) const;
 
   /// A copy from pageable memory has read its source by the time the call returns.
   template <class T>
   Buffer<T> copy_of(const T* host, size_t size, Updates updates) const {
     const Buffer<T> buffer(allocate_bytes(size * sizeof(T), updates), size);
-    if (size != 0) check_cuda(cudaMemcpyAsync(buffer.data(), host, size * sizeof(T), cudaMemcpyDefault, stream()));
+    copy(buffer.data(), host, size);
     return buffer;
   }
 
   template <class T>
   void copy_to_host(T* host, const T* values, size_t size) const {
-    if (size != 0) check_cuda(cudaMemcpyAsync(host, values, size * sizeof(T), cudaMemcpyDefault, stream()));
+    copy(host, values, size);
     check_cuda(cudaStreamSynchronize(stream()));
     throw_if_interrupted();
   }

@@ -1,4 +1,8 @@
 // What lets one function run on both processors.
+//
+// nvcc copies a `CLEW_HD` lambda through pointers that each unit has to itself, and that only making the lambda sets.
+// If two CUDA units compile the same one, the linker mixes their code, and a copy calls null. Such a step must be a
+// struct.
 #pragma once
 
 #include <atomic>

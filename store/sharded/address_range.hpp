@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "store/base/gpu_page.hpp"
 #include "store/sharded/gpu_choice.hpp"
 
 namespace clew::sharded {
@@ -11,9 +12,6 @@ struct Piece {
   std::optional<DeviceId> device;  ///< Nothing for the host.
   size_t bytes;
 };
-
-/// Pages of this size and its multiples suit every GPU so far. `map_pieces` asks the driver, and may take larger ones.
-inline constexpr size_t usual_page_bytes = size_t{2} << 20;
 
 /// The pieces, one after another. Each of the `readers` can read and write all of them, and the host its own. Pages
 /// that two pieces share go to the host if one is the host's, and otherwise to the first. No work may be using the

@@ -18,6 +18,7 @@ struct GpuChoice {
   std::vector<DeviceId> devices = {};       ///< A place for each entry, so one may come twice. None: the current GPU.
   std::optional<uint64_t> memory_cap = {};  ///< Bytes of arrays on each GPU. Without one, what is free there.
   bool columns_may_spill = true;            ///< If not, a trace that does not fit is refused.
+  uint64_t reserve = 0;                     ///< Bytes to keep free for the arrays that must lie on a GPU.
 
   bool is_default() const { return devices.empty() && !memory_cap; }
 };

@@ -29,7 +29,7 @@ std::shared_ptr<std::byte> GpuPlace::allocate_bytes(size_t size) const {
 
 void GpuPlace::copy_bytes(std::byte* to, const std::byte* from, size_t size) const {
   const DeviceScope scope(device);
-  check_cuda(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, executor.stream()));
+  executor.copy(to, from, size);
 }
 
 void GpuPlace::follow(const Place& other) const {

@@ -5,10 +5,6 @@
 namespace clew::sharded {
 namespace {
 
-size_t limit_for(Use use, size_t room) {
-  return use == Use::Column ? room - room / 4 : use == Use::Work ? room - room / 8 : room;
-}
-
 /// Few sizes, so that spare blocks are found again.
 size_t size_class(size_t bytes) {
   const size_t unit = std::max(usual_page_bytes, std::bit_floor(bytes) / 32);
@@ -17,7 +13,7 @@ size_t size_class(size_t bytes) {
 
 }  // namespace
 
-GpuRoom::GpuRoom(PlaceGroup places, std::optional<uint64_t> cap) : places_(std::move(places)) {
+GpuRoom::GpuRoom(PlaceGroup places, std::optional<uint64_t> cap, uint64_t reserve) : places_(std::move(places)) {
   for (const PlaceRef& place : places_) ++gpus_[GpuPlace::of(*place).device].places;
   for (auto& [device, gpu] : gpus_) {
     const DeviceScope scope(device);
@@ -27,6 +23,7 @@ GpuRoom::GpuRoom(PlaceGroup places, std::optional<uint64_t> cap) : places_(std::
     gpu.room -= std::min(gpu.room / 2, size_t{1} << 30);
     capped_ |= cap && *cap < gpu.room;
     gpu.room = std::min<size_t>(gpu.room, cap.value_or(gpu.room));
+    gpu.reserve = std::clamp<size_t>(reserve / gpus_.size(), gpu.room / 8, gpu.room / 4 * 3);
     if (device == first().device) continue;
     const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, device.value}, cudaMemAccessFlagsProtReadWrite};
     check_cuda(cudaMemPoolSetAccess(first().executor.pool(), &access, 1));
@@ -56,19 +53,23 @@ std::shared_ptr<std::byte> GpuRoom::allocate(size_t bytes, Use use) {
           [home = shared_from_this(), block](std::byte* /*kept*/) { home->spares_.push_back(block); }};
 }
 
+size_t GpuRoom::Gpu::limit_for(Use use) const {
+  return room - (use == Use::OnlyGpu ? 0 : reserve) - (use == Use::Column ? room / 8 : 0);
+}
+
 const GpuPlace& GpuRoom::first() const { return GpuPlace::of(*places_.front()); }
 
 size_t GpuRoom::free_share(Use use) const {
   size_t share = SIZE_MAX;
   for (const auto& [device, gpu] : gpus_) {
-    share = std::min(share, (std::max(limit_for(use, gpu.room), gpu.used) - gpu.used) / gpu.places);
+    share = std::min(share, (std::max(gpu.limit_for(use), gpu.used) - gpu.used) / gpu.places);
   }
   return share / usual_page_bytes * usual_page_bytes;
 }
 
 bool GpuRoom::fits_first(size_t bytes, Use use) const {
   const Gpu& gpu = gpus_.at(first().device);
-  return gpu.used + bytes <= limit_for(use, gpu.room);
+  return gpu.used + bytes <= gpu.limit_for(use);
 }
 
 std::shared_ptr<std::byte> GpuRoom::from_pool(size_t bytes) {

@@ -12,8 +12,8 @@ class GpuPlace;
 
 /// What an array is for. A later one may fill more of a GPU, so that the earlier ones leave it room.
 enum class Use : uint8_t {
-  Column,   ///< Of a trace. What passes three quarters of the room lies on the host.
-  Work,     ///< What passes seven eighths lies on the host.
+  Column,   ///< Of a trace. It leaves the reserve, and an eighth of the room.
+  Work,     ///< It leaves the reserve.
   OnlyGpu,  ///< All of it must fit. Atomic updates of the host's memory are not safe.
 };
 
@@ -21,7 +21,8 @@ enum class Use : uint8_t {
 /// and the end of a stretch that does not fit is the host's. Arrays come and go in the order of the first place's work.
 class GpuRoom : public std::enable_shared_from_this<GpuRoom> {
  public:
-  GpuRoom(PlaceGroup places, std::optional<uint64_t> cap);
+  /// The reserve is raised to an eighth of the room, or cut to three quarters.
+  GpuRoom(PlaceGroup places, std::optional<uint64_t> cap, uint64_t reserve = 0);
   GpuRoom(const GpuRoom&) = delete;
   GpuRoom& operator=(const GpuRoom&) = delete;
   ~GpuRoom();
@@ -52,8 +53,11 @@ class GpuRoom : public std::enable_shared_from_this<GpuRoom> {
 
   struct Gpu {
     size_t room = 0;
+    size_t reserve = 0;
     size_t used = 0;
     size_t places = 0;
+
+    size_t limit_for(Use use) const;
   };
 
   PlaceGroup places_;

@@ -53,7 +53,7 @@ void keep_if(const CudaExecutor& executor, T* values, size_t size, Keep keep, si
 template <class T>
 void unique(const CudaExecutor& executor, T* values, size_t size, size_t* kept) {
   const Buffer<T> copy = executor.allocate<T>(size);  // CUB does not do this one in place.
-  check_cuda(cudaMemcpyAsync(copy.data(), values, size * sizeof(T), cudaMemcpyDefault, executor.stream()));
+  executor.copy(copy.data(), values, size);
   executor.with_scratch([&](std::byte* scratch, size_t& bytes) {
     return cub::DeviceSelect::Unique(scratch, bytes, copy.data(), values, kept, static_cast<int64_t>(size),
                                      executor.stream());

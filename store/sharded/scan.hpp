@@ -22,15 +22,24 @@ std::vector<std::optional<T>> scan_shards(const ShardedArray<T>& array, std::opt
   return prefixes;
 }
 
+/// No lambda, since several CUDA units compile it; see portable.hpp.
+template <class T, class Combine>
+struct AddPrefix {
+  T* values;
+  T prefix;
+  Combine combine;
+
+  CLEW_HD void operator()(size_t i) const { values[i] = combine(prefix, values[i]); }
+};
+
 /// Replaces each value by the combination of all up to and including it. `combine` is associative.
 template <class T, class Combine>
 void inclusive_scan(const ShardedArray<T>& array, Combine combine) {
   const std::vector<std::optional<T>> prefixes = scan_shards<T>(array, std::nullopt, combine);
   for (size_t number = 0; number < prefixes.size(); ++number) {
-    if (!prefixes[number]) continue;
-    const T before = *prefixes[number];
-    T* const values = array.shards()[number].data();
-    for_each_in(array.shards()[number], [=] CLEW_HD(size_t i) { values[i] = combine(before, values[i]); });
+    const Shard<T>& shard = array.shards()[number];
+    if (const std::optional<T>& prefix = prefixes[number])
+      for_each_in(shard, AddPrefix<T, Combine>{shard.data(), *prefix, combine});
   }
 }
 

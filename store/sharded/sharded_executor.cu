@@ -20,7 +20,7 @@ ShardedExecutor::ShardedExecutor(const GpuChoice& choice, Use use) : ShardedExec
 ShardedExecutor::ShardedExecutor(PlaceGroup places, const GpuChoice& choice, Use use)
     : CudaExecutor(GpuPlace::of(*places.front()).executor),
       places_(std::move(places)),
-      room_(std::make_shared<GpuRoom>(places_, choice.memory_cap)),
+      room_(std::make_shared<GpuRoom>(places_, choice.memory_cap, choice.reserve)),
       column_use_(choice.columns_may_spill ? Use::Column : Use::OnlyGpu) {
   std::set<DeviceId> counted;
   for (const PlaceRef& place : places_) {

@@ -68,6 +68,16 @@ TEST_CASE("--devices and --gpu-memory never fall back to the CPU") {
   CHECK_THAT(outcome.err, Contains("the CUDA engine cannot run"));
 }
 
+#ifdef CLEW_CUDA
+// store/base/portable.hpp says what would come of it.
+TEST_CASE("no lambda is compiled by two CUDA units") {
+  const std::string lambdas = "nm \"$(command -v clew)\" | grep -o '_ZN.*__nv_hdl_helper.*fp_copier.*' | sort";
+  const Sandbox box;
+  REQUIRE_FALSE(box.run(lambdas).out.empty());
+  CHECK(box.run(lambdas + " | uniq -d | c++filt").out.empty());
+}
+#endif
+
 TEST_CASE("a trace on several places, or larger than the GPU's memory, gives the CPU's answers", "[gpu]") {
   require_gpu();
   const HaloWithChains box;

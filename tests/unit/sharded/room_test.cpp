@@ -43,6 +43,16 @@ TEST_CASE("each GPU has its own stretch of a column, and the host what passes th
   CHECK_THROWS_WITH(room->allocate(34 * mib, Use::OnlyGpu), Contains("--gpu-memory is too small"));
 }
 
+TEST_CASE("columns and working arrays leave the reserve to those that must lie on the GPU") {
+  const auto [asked, reserved] = GENERATE(table<size_t, size_t>({{0, 8}, {30, 30}, {1'000, 48}}));
+  const auto room = std::make_shared<GpuRoom>(PlaceGroup{gpu_place(DeviceId{0})}, 64 * mib, asked * mib);
+  const auto column = room->allocate(128 * mib, Use::Column);
+  CHECK(room->peaks().on_gpu == (56 - reserved) * mib);
+  const auto work = room->allocate(128 * mib, Use::Work);
+  CHECK_NOTHROW(room->allocate(reserved * mib, Use::OnlyGpu));
+  CHECK_THROWS_AS(room->allocate(reserved * mib + 1, Use::OnlyGpu), LimitError);
+}
+
 TEST_CASE("without a cap, the room is what the GPU has free") {
   const auto room = room_on({0}, std::nullopt);
   const auto column = room->allocate(20'480 * mib, Use::Column);
