@@ -25,8 +25,14 @@ template <class Executor>
 void apply_condition(const Site<Executor>& site, const Bitmap& bitmap, CodeId condition) {
   const TraceView trace = site.trace();
   const VocabularyView words = site.words();
-  site.executor.sift_bits(
-      bitmap, [=] CLEW_HD(EventNumber event) { return evaluate(trace, words, condition, {event}, {}).holds(); });
+  if (site.values_suit_bundles()) {
+    site.executor.sift_bits(bitmap, [=] CLEW_HD(const Bundle<EventNumber>& events, Items /*all are events*/) {
+      return evaluate_bundle(trace, words, condition, events, {}).holding();
+    });
+  } else {
+    site.executor.filter_bits(
+        bitmap, [=] CLEW_HD(EventNumber event) { return condition_holds(trace, words, condition, {event}); });
+  }
 }
 
 inline void apply_condition(const Site<CpuExecutor>& site, const Bitmap& bitmap, CodeId condition) {
@@ -111,10 +117,21 @@ class EventSets {
     for (const auto& [known, bitmap] : recent_) {
       if (known == classes) return bitmap;
     }
+    const Bitmap bitmap = make_class_bits(classes);
     if (recent_.size() == most_recent) recent_.erase(recent_.begin());
-    return recent_
-        .emplace_back(classes, classes == every_class_ ? all_events(site_) : events_of_classes(site_, classes))
-        .second;
+    return recent_.emplace_back(classes, bitmap).second;
+  }
+
+  /// Two bitmaps are a quarter as much to read as the class ids.
+  Bitmap make_class_bits(const ClassSet& classes) const {
+    if (classes == every_class_) return all_events(site_);
+    for (const auto& [a, a_bits] : recent_) {
+      for (const auto& [b, b_bits] : recent_) {
+        if (a - b == classes) return combine(site_.executor, a_bits, BitOp::AndNot, b_bits);
+        if ((a | b) == classes) return combine(site_.executor, a_bits, BitOp::Or, b_bits);
+      }
+    }
+    return events_of_classes(site_, classes);
   }
 
   static constexpr size_t most_recent = 8;

@@ -8,13 +8,13 @@ namespace {
 // Nanoseconds of one core for each event of the trace. `bench_auto` shows how well they choose.
 constexpr double unpacking_a_byte = 2;
 constexpr double plain_step = 0.1;
-constexpr double follow_or_value = 0.5;
+constexpr double follow_or_value = 1.2;
 constexpr double same_key_scan = 5;
 constexpr double hard_loop = 12;
 
-constexpr double waking_seconds = 0.6;
+constexpr double waking_seconds = 0.33;
 /// How many cores do a GPU's work in its time.
-constexpr double cores_a_gpu = 100;
+constexpr double cores_a_gpu = 55;
 
 bool reads_values(const Instruction& step) {
   return step.opcode == Opcode::Assign || step.opcode == Opcode::Assert || step.test.condition.value != 0;
@@ -56,9 +56,12 @@ bool gpu_would_be_quicker(const Trace& trace, const std::vector<std::shared_ptr<
     if (reads_links(*chain)) read.insert(column::links);
   }
   const std::vector<PackedColumn>& packed = trace.data().packed;
-  for (const ColumnId id : read) cost += packed.empty() ? 0 : unpacking_a_byte * packed[id.value].width;
-  const double core_seconds = cost * 1e-9 * static_cast<double>(trace.event_count());
-  return waking_seconds + core_seconds / cores_a_gpu < core_seconds / static_cast<double>(threads);
+  const auto unpacking = [&](ColumnId id) { return packed.empty() ? 0 : unpacking_a_byte * packed[id.value].width; };
+  for (const ColumnId id : read) cost += unpacking(id);
+  // The GPU takes the links whether or not they are read.
+  const double gpu_cost = cost + (read.contains(column::links) ? 0 : unpacking(column::links));
+  const double billions = 1e-9 * static_cast<double>(trace.event_count());
+  return waking_seconds + billions * gpu_cost / cores_a_gpu < billions * cost / static_cast<double>(threads);
 }
 
 }  // namespace clew

@@ -19,19 +19,19 @@ KeyOrder order_by_key(const Site<Executor>& site, const Bitmap& selected, const 
   const VocabularyView words = site.words();
   Buffer<EventNumber> events = list_bits(executor, selected);
   const size_t size = events.size();
-  // Stable sorts by each half of each attribute. Adding 1 makes "absent" small, so that upper halves are mostly 0.
+  // Stable sorts by 16 bits of an attribute at a time. Adding 1 makes "absent" small, so that one is mostly enough.
   for (const Field field : key) {
-    for (unsigned shift = 0; shift < 64; shift += 32) {
+    for (unsigned shift = 0; shift < 64; shift += 16) {
       Buffer<uint32_t> digits = executor.template allocate<uint32_t>(size);
       uint32_t* const digit = digits.data();
       const EventNumber* const event = events.data();
-      const uint64_t with_upper_half = executor.sum(size, [=] CLEW_HD(size_t i) {
+      const uint64_t with_higher_bits = executor.sum(size, [=] CLEW_HD(size_t i) {
         const uint64_t value = static_cast<uint64_t>(read_field(trace, words, field, {event[i]})) + 1;
-        digit[i] = static_cast<uint32_t>(value >> shift);
-        return value >> 32 != 0;
+        digit[i] = static_cast<uint16_t>(value >> shift);
+        return value >> shift >> 16 != 0;
       });
-      executor.stable_sort(digits, events);
-      if (with_upper_half == 0) break;
+      executor.stable_sort(digits, events, UINT16_MAX);
+      if (with_higher_bits == 0) break;
     }
   }
 

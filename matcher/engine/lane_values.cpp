@@ -1,22 +1,11 @@
 #include "matcher/engine/lane_values.hpp"
 
-#include <utility>
-
 namespace clew::engine {
 namespace {
 
 using Action = ValueStep::Action;
 using Operand = ValueStep::Operand;
 using Values = PerLane<int64_t>;
-
-/// Calls `run.operator()<choice>()`, so that the loop in it is compiled once for each choice up to `last`.
-template <auto last, class Run>
-void specialised(decltype(last) choice, Run run) {
-  [&]<size_t... number>(std::index_sequence<number...>) {
-    ((static_cast<size_t>(choice) == number ? run.template operator()<static_cast<decltype(last)>(number)>() : void()),
-     ...);
-  }(std::make_index_sequence<static_cast<size_t>(last) + 1>());
-}
 
 class LaneEvaluator {
  public:
@@ -80,8 +69,8 @@ class LaneEvaluator {
   }
 
   void combine(Action chosen) {
-    specialised<Action::Abs>(chosen, [&]<Action action>() {
-      lanes_.for_each([&result = result_, &operand = operand_](size_t i) {
+    specialised(chosen, [&](auto action) {
+      lanes_.for_each([action, &result = result_, &operand = operand_](size_t i) {
         const Evaluation outcome = apply(action, result.value[i], operand[i]);
         result.value[i] = outcome.value;
         if (!outcome.defined) result.defined[i] = false;

@@ -1,10 +1,10 @@
 // One chain on one processor: chooses between the sweep and the backtracker, and holds what they share.
 #pragma once
 
+#include "matcher/engine/bundle_search.hpp"
 #include "matcher/engine/engine.hpp"
 #include "matcher/engine/foresight.hpp"
 #include "matcher/engine/launcher.hpp"
-#include "matcher/engine/one_way.hpp"
 #include "matcher/engine/sweep.hpp"
 
 namespace clew::engine {
@@ -136,20 +136,20 @@ class Search {
 
   Bitmap search_from(const EventSet& events, Atoms atoms, const std::function<void(const Bitmap&)>& decide) {
     Bitmap starts = sets_.own_bits(events);
-    if constexpr (std::is_same_v<Executor, CpuExecutor>) {
-      if (options_.sweep && options_.lockstep) {
-        const Bitmap undecided = decide_in_lockstep(site_.executor, view_without_memo(), starts, atoms);
-        if (sets_.count(sets_.of(undecided)) == 0) return starts;
-        decide(undecided);
-        return combine(site_.executor, starts, BitOp::Or, undecided);
-      }
+    const std::optional<Bitmap> undecided = decide_short_searches(starts, atoms);
+    if (undecided && sets_.count(sets_.of(*undecided)) == 0) return starts;
+    decide(undecided.value_or(starts));
+    return undecided ? combine(site_.executor, starts, BitOp::Or, *undecided) : starts;
+  }
+
+  /// Leaves set in `starts` those that are found to match, and returns the undecided. Or it does nothing.
+  std::optional<Bitmap> decide_short_searches(const Bitmap& starts, Atoms atoms) {
+    if (!options_.sweep) return std::nullopt;
+    if constexpr (Site<Executor>::on_host) {
+      if (options_.lockstep) return decide_in_lockstep(site_.executor, view_without_memo(), starts, atoms);
     }
-    if (atoms == Atoms::Fit && follows_only_pairs()) {
-      keep_where_blocks_hold(site_, view_without_memo(), starts);
-    } else {
-      decide(starts);
-    }
-    return starts;
+    if (!suits_bundles(program_) || !follows_only_pairs()) return std::nullopt;
+    return decide_in_bundles(site_.executor, view_without_memo(), starts, atoms);
   }
 
   bool follows_only_pairs() const {

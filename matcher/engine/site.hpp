@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matcher/engine/border.hpp"
+#include "matcher/engine/bundle_values.hpp"
 #include "matcher/program/columns.hpp"
 #include "store/base/cpu_executor.hpp"
 #include "store/trace/resident.hpp"
@@ -53,6 +54,7 @@ class Site {
   const TraceView& trace() const { return *view_; }
   VocabularyView words() const { return {class_sets_.data(), steps_.data()}; }
   ClassSet classes(ClassSetId id) const { return vocabulary_->classes(id); }
+  bool values_suit_bundles() const { return suit_bundles(vocabulary_->steps); }
   /// Of a bitmap with a bit for each event.
   size_t word_count() const { return words_for(view_->event_count); }
 

@@ -204,6 +204,20 @@ CLEW_INLINE Evaluation apply(ValueStep::Action action, int64_t a, int64_t b) {
   }
 }
 
+/// Calls `run` with an action from `first` to `last` as a constant, so that a loop in it is compiled once for each.
+template <ValueStep::Action first = ValueStep::Action::Add, ValueStep::Action last = ValueStep::Action::Abs, class Run>
+CLEW_INLINE void specialised(ValueStep::Action action, const Run& run) {
+  using Action = ValueStep::Action;
+  constexpr int middle = (static_cast<int>(first) + static_cast<int>(last)) / 2;
+  if constexpr (first == last) {
+    run(std::integral_constant<Action, first>());
+  } else if (action <= static_cast<Action>(middle)) {
+    specialised<first, static_cast<Action>(middle)>(action, run);
+  } else {
+    specialised<static_cast<Action>(middle + 1), last>(action, run);
+  }
+}
+
 template <class Events>
 CLEW_INLINE Evaluation evaluate(const Events& trace, const VocabularyView& words, CodeId code, EventId own,
                                 Registers registers) {

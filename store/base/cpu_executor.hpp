@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "store/base/buffer.hpp"
+#include "store/base/bundle.hpp"
 #include "store/base/interrupt.hpp"
 #include "store/base/memory_account.hpp"
 #include "store/base/portable.hpp"
@@ -132,10 +133,21 @@ class CpuExecutor {
     for_ranges(words.size(), filter, grain / 16);
   }
 
-  /// The same, for a `keep` that takes long.
+  /// The same for a test that takes long: `keep(bits, items)` says which of those items of a bundle stay. Its other
+  /// items repeat a set bit.
   template <class Keep>
   void sift_bits(const Buffer<uint64_t>& words, Keep keep) const {
-    filter_bits(words, keep);
+    for_each(words.size(), [&](size_t word) {
+      for (uint64_t rest = std::exchange(words[word], 0); rest != 0;) {
+        Bundle<Index> bits{};
+        const Items items = items_where([&](unsigned item) {
+          bits[item] = rest == 0 ? bits[0] : static_cast<Index>(word * 64 + lowest_one(rest));
+          return std::exchange(rest, rest & (rest - 1)) != 0;
+        });
+        const Items kept = keep(bits, items) & items;
+        for_items([&](unsigned item) { words[word] |= uint64_t{has_item(kept, item)} << bits[item] % 64; });
+      }
+    });
   }
 
   /// How many i below `size` have each `bin_of(i)` from 0 to below `bins`. A bin of -1 is none.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/base/bitmap.hpp"
+#include "store/base/bundle.hpp"
 #include "store/base/cuda_executor.cuh"
 
 namespace clew::kernels {
@@ -36,7 +37,7 @@ struct WarpList {
   __device__ uint16_t& operator[](unsigned position) { return padded[position + position / 64 * 2]; }
 };
 
-/// For a long `keep`: the warp lists its set bits first, so that no lane idles however few they are.
+/// For a long `keep`: the warp lists its set bits first, so that few lanes idle. All its lanes call `keep` together.
 template <class Keep>
 __global__ void __launch_bounds__(block_size, 4)
     sift_bits(uint64_t* words, size_t first, size_t end, const __grid_constant__ Keep keep) {
@@ -56,11 +57,18 @@ __global__ void __launch_bounds__(block_size, 4)
     for (uint64_t rest = own; rest != 0; rest &= rest - 1) list[position++] = 64 * lane + lowest_one(rest);
     __syncwarp();
 
-    for (unsigned round = 0; 32 * round < total; ++round) {
-      position = 32 * round + lane;
-      const bool passes = position < total && keep(static_cast<Index>(64 * first + list[position]));
-      const unsigned passed = __ballot_sync(whole_warp, passes);
-      if (lane == 0) list.passed[round] = passed;
+    for (unsigned done = 0; done < total; done += 32 * bundle_size) {
+      Bundle<Index> bits;
+      const Items items = items_where([&](unsigned item) {
+        position = done + 32 * item + lane;
+        bits[item] = static_cast<Index>(64 * first + list[position < total ? position : 0]);
+        return position < total;
+      });
+      const Items kept = keep(bits, items);
+      for_items([&](unsigned item) {
+        const unsigned passed = __ballot_sync(whole_warp, has_item(kept, item));
+        if (lane == 0) list.passed[done / 32 + item] = passed;
+      });
     }
     __syncwarp();
 

@@ -16,7 +16,7 @@ bool run(uint64_t most_events) {
   const test::Sandbox folder;
   fmt::print("{:>11} {:>8} {:>8} {:>8} {:>12}  chain\n", "events", "cpu ms", "cuda ms", "auto ms", "auto/better");
   bool agree = true;
-  for (const uint64_t events : {most_events / 10, most_events}) {
+  for (const uint64_t events : {most_events / 10, most_events / 3, most_events}) {
     folder.run(fmt::format("clew generate halo --processes 1024 --events {} -o halo.clew", events));
     for (const char* chain : chains) {
       std::vector<Counter> counters;

@@ -1,5 +1,5 @@
-// The sweep's loops and the scan for `per` against the backtracker and the sort, which the oracle checks. Random logs
-// have no runs of thousands of events, and few keys.
+// The sweep's loops, the short searches and the scan for `per` against the backtracker and the sort, which the oracle
+// checks. Random logs have no runs of thousands of events, and few keys.
 
 #include <catch2/catch.hpp>
 #include <random>
@@ -39,30 +39,61 @@ std::vector<uint64_t> starts(const Trace& trace, const std::string& chain, const
   return {bits.data(), bits.data() + bits.size()};
 }
 
-void compare_with_backtracker(EngineChoice choice) {
-  const std::string chain =
-      GENERATE(as<std::string>(), "(a b)+ end", "(a b c?)+ end", "(_ _)+ end", "(_ _ _ _ _ _ _ _)+ end",
-               "(a+ b | a c | c)+ end", "(a b)+ end wrt [a, b, c, end]", "(a | b b)+ end wrt [a, b, end]",
-               "(_ !(c) _)+ end", "(a b)*+ end", "_ !((a | b | x _)+ end)", "a b wrt [a, b] per tag",
-               "(a | b) _ _ wrt [_] per tag, bytes", "(a | b)+ a b wrt [a, b] per bytes");
+void compare_with_backtracker(const std::string& chain, const std::vector<EngineOptions>& engines) {
   size_t full_words = 0;
   for (unsigned seed = 1; seed <= 6; ++seed) {
     CAPTURE(chain, seed);
     const Trace trace = phases(seed);
     const std::vector<uint64_t> expected = starts(trace, chain, {.choice = EngineChoice::Cpu, .sweep = false});
-    REQUIRE(starts(trace, chain, {.choice = choice}) == expected);
+    for (const EngineOptions& options : engines) REQUIRE((starts(trace, chain, options) == expected));
     full_words += expected.size() - std::ranges::count(expected, 0U);
   }
   CHECK(full_words > 0);
 }
 
+const std::vector<std::string> loops_and_keys{"(a b)+ end",
+                                              "(a b c?)+ end",
+                                              "(_ _)+ end",
+                                              "(_ _ _ _ _ _ _ _)+ end",
+                                              "(a+ b | a c | c)+ end",
+                                              "(a b)+ end wrt [a, b, c, end]",
+                                              "(a | b b)+ end wrt [a, b, end]",
+                                              "(_ !(c) _)+ end",
+                                              "(a b)*+ end",
+                                              "_ !((a | b | x _)+ end)",
+                                              "a b wrt [a, b] per tag",
+                                              "(a | b) _ _ wrt [_] per tag, bytes",
+                                              "(a | b)+ a b wrt [a, b] per bytes"};
+
+const std::vector<std::string> blocks{
+    // Some starts take more steps than a short search has, also inside a negation.
+    "a {n = 0;} (U[tag > 90] {n = n + 1;})*+ {assert n % 3 == 1;}",
+    "p: a !(U[tag > 90]* q: U {assert tag(q) % 64 == tag(p) % 64;})",
+    // The stack overflows.
+    "p: a (q: U {assert tag(q) > tag(p);} | !(_ !(_ !(_ !(_ !(_ !(_ !(_ !(_ !(U[tag > 1500])))))))))) _",
+    // A way that fails has changed a variable that the next reads.
+    "p: a {n = tag(p);} (q: U {n = n + tag(q);} | r: U {n = n - tag(r);} | _) (_ {n = n * 2;})? {assert n % 5 == 0;}",
+    // Skipped steps would divide by zero.
+    "p: a q: U {assert (tag(p) % 2 == 0 || 6 / (tag(p) % 2) == 6 && tag(q) % 3 != 0) && 1 / (tag(q) % 3) < 1;}",
+    // More waiting operands, and more variables, than a bundle has room for.
+    "U[(tag + 1) * ((tag + 2) * ((tag + 3) - ((tag + 4) * ((tag + 5) - (tag * tag + 6))))) % 7 == 0] b",
+    "p: a {i = tag(p); j = i + 1; k = j * i; l = k - 3; m = l + j; n = m * 2; o = n + k; s = o - l;} _ {assert s % 3 "
+    "== 0;}"};
+
 }  // namespace
 
-TEST_CASE("loops over long runs, and many keys") { compare_with_backtracker(EngineChoice::Cpu); }
+TEST_CASE("loops over long runs, and many keys") {
+  compare_with_backtracker(GENERATE(from_range(loops_and_keys)), {{.choice = EngineChoice::Cpu}});
+}
 
-TEST_CASE("loops over long runs on the GPU", "[gpu]") {
+TEST_CASE("short searches leave to the backtracker what is too much for them") {
+  compare_with_backtracker(GENERATE(from_range(blocks)),
+                           {{.choice = EngineChoice::Cpu}, {.choice = EngineChoice::Cpu, .lockstep = false}});
+}
+
+TEST_CASE("loops over long runs, and blocks, on the GPU", "[gpu]") {
   require_gpu();
-  compare_with_backtracker(EngineChoice::Cuda);
+  compare_with_backtracker(GENERATE(from_range(loops_and_keys), from_range(blocks)), {{.choice = EngineChoice::Cuda}});
 }
 
 TEST_CASE("two keys with one digest stay apart") {
