@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 
+#include "store/base/cpu_executor.hpp"
 #include "store/file/tables.hpp"
+#include "store/hypergraph/hypergraph.hpp"
 #include "store/trace/event.hpp"
 #include "store/wire/cuda_record.hpp"
 #include "store/wire/record.hpp"
@@ -169,6 +171,13 @@ TEST_CASE("a trace past a limit is exit 3") {
       {"clew info a.log --log-pattern '(?<host>(a|aa)+)+(?<clock>$)'", "the regular expression takes too much work"},
       {"clew generate halo --processes 4 --events 4e3 -o a.clew; clew convert a.clew -o a.dot", "at most 2000 events"}};
   for (const auto& [command, cause] : cases) check_capped(box, command, 3, cause);
+}
+
+TEST_CASE("a column or a hypergraph that is too large is refused before it is read") {
+  CHECK_THROWS_WITH(frame_of(clew_version, {Words(nullptr, size_t{1} << 32)}), Contains("at most 32 GiB"));
+  const size_t members = size_t{1} << 31;
+  CHECK_THROWS_WITH(store_members(CpuExecutor(), {nullptr, members}, {nullptr, members}),
+                    Contains("a store has at most 2147483647"));
 }
 
 TEST_CASE("gzip data that grows too much is refused long before its end") {
