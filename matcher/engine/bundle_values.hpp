@@ -39,7 +39,9 @@ struct BundleValues {
 
 CLEW_INLINE Bundle<int64_t> read_bundle(ColumnView column, const Bundle<EventNumber>& events) {
   Bundle<int64_t> values{absent, absent, absent, absent};
-  const auto read = [&](const auto* cells) { for_items([&](unsigned item) { values[item] = cells[events[item]]; }); };
+  const auto read = [&](const auto* cells) {
+    for_items([&](unsigned item) { values[item] = int64_t{cells[events[item]]}; });
+  };
   if (column.width == 1)
     read(reinterpret_cast<const int8_t*>(column.bytes));
   else if (column.width == 2)

@@ -138,7 +138,8 @@ class CpuExecutor {
   template <class Keep>
   void sift_bits(const Buffer<uint64_t>& words, Keep keep) const {
     for_each(words.size(), [&](size_t word) {
-      for (uint64_t rest = std::exchange(words[word], 0); rest != 0;) {
+      uint64_t rest = std::exchange(words[word], 0);
+      while (rest != 0) {
         Bundle<Index> bits{};
         const Items items = items_where([&](unsigned item) {
           bits[item] = rest == 0 ? bits[0] : static_cast<Index>(word * 64 + lowest_one(rest));

@@ -77,8 +77,7 @@ const std::vector<std::string> blocks{
     "p: a q: U {assert (tag(p) % 2 == 0 || 6 / (tag(p) % 2) == 6 && tag(q) % 3 != 0) && 1 / (tag(q) % 3) < 1;}",
     // More waiting operands, and more variables, than a bundle has room for.
     "U[(tag + 1) * ((tag + 2) * ((tag + 3) - ((tag + 4) * ((tag + 5) - (tag * tag + 6))))) % 7 == 0] b",
-    "p: a {i = tag(p); j = i + 1; k = j * i; l = k - 3; m = l + j; n = m * 2; o = n + k; s = o - l;} _ {assert s % 3 "
-    "== 0;}"};
+    "p: a {i = tag(p); j = i+1; k = j*i; l = k-3; m = l+j; n = m*2; o = n+k; s = o-l;} _ {assert s % 3 == 0;}"};
 
 }  // namespace
 
