@@ -10,6 +10,15 @@
 
 namespace clew::engine {
 
+/// For counters that each worker has to itself. Unlike `zeroed` ones, they need not lie on a GPU.
+template <class Executor>
+Buffer<uint32_t> private_zeros(const Executor& executor, size_t size) {
+  const Buffer<uint32_t> zeros = executor.template allocate<uint32_t>(size);
+  uint32_t* const zero = zeros.data();
+  if (size != 0) executor.for_each(size, [=] CLEW_HD(size_t i) { zero[i] = 0; });
+  return zeros;
+}
+
 /// Workspaces for `workers` workers, side by side.
 struct Arena {
   Buffer<Frame> frames;
@@ -26,7 +35,7 @@ Arena make_arena(const Executor& executor, const Program& program, Purpose purpo
   const uint32_t buckets = with_trail ? std::max(frames / 8, 1U) : 0;
   Arena arena{executor.template allocate<Frame>(workers * frames),
               executor.template allocate<EventNumber>(workers * trail),
-              executor.template zeroed<uint32_t>(2 * workers * buckets),
+              private_zeros(executor, 2 * workers * buckets),
               {}};
   arena.first = {arena.frames.data(),
                  arena.trail.data(),
@@ -102,7 +111,7 @@ class Launcher {
   void run_tasks(const EventNumber* starts, const uint32_t* tasks, size_t count, const Job& job, uint32_t frames) {
     const Executor& executor = site_.executor;
     const auto workers = static_cast<uint32_t>(std::min({count, executor.worker_count(), size_t{max_frames / frames}}));
-    const Buffer<uint32_t> done = executor.template zeroed<uint32_t>(workers);
+    const Buffer<uint32_t> done = private_zeros(executor, workers);
     const Buffer<uint32_t> too_deep = executor.template allocate<uint32_t>(workers);
     const uint32_t run_shift = floor_log2(std::clamp<size_t>(count / workers / 16, 1, Executor::longest_run));
     for (;;) {

@@ -103,6 +103,18 @@ TEST_CASE("a trace on several places, or larger than the GPU's memory, gives the
   CHECK_THAT(box.run("clew check t.clew t.chain --devices 0,63").err, Contains("there is no GPU 63"));
 }
 
+TEST_CASE("a small trace is listed and checked in the least room", "[gpu]") {
+  require_gpu();
+  const Sandbox box;
+  box.run("clew generate halo --processes 16 --events 1e5 -o t.clew");
+  const std::string command =
+      GENERATE("clew match t.clew -e 'W @ R'", "clew check t.clew -e 'expect every R in W @ R'");
+  const Outcome outcome = box.run(command + " --gpu-memory 1MiB");
+  CAPTURE(command, outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK((outcome.out == box.run(command + " --engine cpu").out));
+}
+
 TEST_CASE("the REPL keeps the trace on the GPU, and Ctrl-C stops a kernel", "[gpu]") {
   require_gpu();
   const Sandbox box;
