@@ -4,6 +4,7 @@
 
 #include "cli/report/pid_text.hpp"
 #include "cli/report/terminal.hpp"
+#include "grammar/parse.hpp"
 #include "store/trace/notes.hpp"
 
 namespace clew::cli {
@@ -115,6 +116,8 @@ std::string names_text(const Trace& trace) {
     }
   }
   if (!any) warn("the trace has no call sites, so there is nothing to name; 'clew info' lists its tags and names");
+  if (text.size() > max_pattern_bytes)
+    warn(fmt::format("a pattern has at most {} bytes, so keep only the names that you need", max_pattern_bytes));
   return text;
 }
 

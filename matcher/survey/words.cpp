@@ -75,10 +75,19 @@ struct Call {
   }
 };
 
+/// Where the numbers begin that PyTorch gives each call of an operator, in the name of its NVTX range.
+size_t start_of_counters(std::string_view text) { return std::min(text.find(", seq = "), text.find(", op_id = ")); }
+
+/// A pattern for all calls of the operator.
+std::string with_any_counters(const std::string& text) {
+  const size_t start = start_of_counters(text);
+  return start == std::string::npos ? text : text.substr(0, text.find('=', start)) + "= *";
+}
+
 Call call_of(const Trace& trace, const EventClass& type) {
   const std::string& site = trace.text(type.site);
-  return {function_of(trace, site), site, trace.text(type.name.value != 0 ? type.name : type.op), type.kind,
-          type.name.value != 0};
+  return {function_of(trace, site.substr(0, start_of_counters(site))), with_any_counters(site),
+          with_any_counters(trace.text(type.name.value != 0 ? type.name : type.op)), type.kind, type.name.value != 0};
 }
 
 class UniqueNames {

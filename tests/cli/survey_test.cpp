@@ -122,5 +122,24 @@ TEST_CASE("outline, top and events refuse what they cannot do") {
   }
 }
 
+TEST_CASE("the numbers of PyTorch's calls make no words") {
+  const Sandbox box;
+  box.write("t.csv", R"(pid,kind,name,site
+0,U,launch,"aten::add, seq = 1, op_id = 7"
+0,U,launch,"aten::add, seq = 2, op_id = 8"
+0,U,launch,"aten::add_, op_id = 9"
+)");
+  CHECK_THAT(box.run("clew outline t.csv").out, Contains("aten_add_launch{2}"));
+  CHECK(
+      box.run(R"(clew outline t.csv --names >n.chain; clew match t.csv -e 'import "n.chain"; aten_add' --count)").out ==
+      "2\n");
+}
+
+TEST_CASE("names that are too many to import come with a warning") {
+  const Sandbox box;
+  box.run("(echo pid,kind,site; seq 20000 | sed 's/.*/0,U,place&/') >t.csv");
+  CHECK_THAT(box.run("clew outline t.csv --names").err, Contains("keep only the names that you need"));
+}
+
 }  // namespace
 }  // namespace clew::test
