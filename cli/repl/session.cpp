@@ -37,6 +37,32 @@ void require_distinct_names(const std::vector<Entry>& file) {
   }
 }
 
+bool mentions(const syntax::Expression& expression, const std::string& name) {
+  return (expression.form == syntax::Expression::Form::Atom && expression.atom.word.text == name) ||
+         std::ranges::any_of(expression.children, [&](const auto& child) { return mentions(child, name); });
+}
+
+/// The name of a chain or an event that has `name` as an atom. Otherwise it is empty.
+std::string_view user_of(const syntax::Item& item, const std::string& name) {
+  if (const auto* const event = std::get_if<syntax::EventDefinition>(&item); event && event->atom.word.text == name)
+    return event->name.text;
+  const auto* const chain = std::get_if<syntax::ChainDefinition>(&item);
+  if (chain == nullptr) return {};
+  const auto is_named = [&](const syntax::Atom& atom) { return atom.word.text == name; };
+  const bool in_filter = chain->chain.filter && std::ranges::any_of(chain->chain.filter->entries, is_named);
+  return in_filter || mentions(chain->chain.expression, name) ? chain->name.text : std::string_view();
+}
+
+/// `script` is a new definition of `name` with all that it needs. Without the old one, a user of that would take the
+/// name for a user event's.
+void refuse_circle(const syntax::Script& script, const std::string& name, const Entries& users) {
+  for (const syntax::Item& item : script.items) {
+    const std::string_view user = user_of(item, name);
+    if (!user.empty() && std::ranges::any_of(users, [&](const Entry* entry) { return entry->name == user; }))
+      throw InputError(fmt::format("'{0}' cannot be defined by '{1}', which uses '{0}'", name, user));
+  }
+}
+
 }  // namespace
 
 Session::Loaded::Loaded(QueryArguments settings) : arguments(std::move(settings)), query(arguments) {
@@ -95,6 +121,10 @@ void Session::define(const Entry& entry) {
   const bool again = notebook_.definition(entry.name) != nullptr;
   try {
     compile_if_possible(notebook_.needed_for(entry), SourceForm::CommandLine);
+    if (again) {
+      refuse_circle(parse(joined_source(notebook_.needed_for(entry)), SourceForm::CommandLine), entry.name,
+                    notebook_.users_of(*notebook_.definition(entry.name)));
+    }
     pieces_.erase(entry.name);
   } catch (const UnusedPiece& refusal) {
     // It is as likely a mistake, which must not cost a chain that works.

@@ -12,6 +12,7 @@
 #include "grammar/characters.hpp"
 #include "grammar/lex.hpp"
 #include "grammar/line_words.hpp"
+#include "grammar/tokens.hpp"
 #include "store/base/interrupt.hpp"
 
 namespace clew::cli::repl {
@@ -88,13 +89,15 @@ void Shell::take_line(std::string line) {
   if (line.ends_with('\r')) line.pop_back();
   if (line.size() > max_pattern_bytes) {
     reader_.take();
-    return attempt([]() -> ExitStatus {
+    attempt([]() -> ExitStatus {
       throw InputError(fmt::format("a line is at most {} bytes long, and this one is longer", max_pattern_bytes));
     });
+    return;
   }
   if (const std::optional<Call> call = reader_.is_inside() ? std::nullopt : call_in(line, session_.notebook())) {
     reader_.take();
-    return attempt([&] { return call->run(*this, {origin_, line_number_}); });
+    attempt([&] { return call->run(*this, {origin_, line_number_}); });
+    return;
   }
   const bool empty_line_ends_it = on_terminal_ && line.empty() && reader_.is_inside() && !reader_.is_in_comment();
   for (Statement& statement : reader_.add_line(std::move(line), line_number_)) run_statement(std::move(statement));
@@ -102,7 +105,11 @@ void Shell::take_line(std::string line) {
 }
 
 void Shell::run_statement(Statement statement) {
-  attempt([&] { return session_.run(std::move(statement)); });
+  const bool may_have_run_on = grammar::begins_definition(statement.word(0)) &&
+                               statement.word(statement.words.size() - 1) != ";" &&
+                               statement.text.find('\n', statement.words.front().end) < statement.words.back().begin;
+  if (attempt([&] { return session_.run(std::move(statement)); }) == BadInput && may_have_run_on)
+    std::fputs("note: these lines were read as one definition, since only a ';' ends it\n", stderr);
 }
 
 void Shell::answer(const Entries& entries, std::optional<uint64_t> limit) {
@@ -116,8 +123,8 @@ void Shell::end_input() {
   attempt([&] { return session_.report_unused_pieces(); });
 }
 
-void Shell::attempt(const std::function<ExitStatus()>& work) {
-  if (is_interrupted()) return;  // Ctrl-C stops all that one line has asked for.
+ExitStatus Shell::attempt(const std::function<ExitStatus()>& work) {
+  if (is_interrupted()) return Done;  // Ctrl-C stops all that one line has asked for.
   ExitStatus status = Done;
   try {
     status = work();
@@ -134,6 +141,7 @@ void Shell::attempt(const std::function<ExitStatus()>& work) {
   status_ = std::max(status_, status);
   // Whoever feeds a pipe may wait for the answer.
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) quit();
+  return status;
 }
 
 Completion Shell::complete(std::string_view line) {

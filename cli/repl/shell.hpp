@@ -24,7 +24,7 @@ class Shell {
   void take_line(std::string line);
   void run_statement(Statement statement);
   void end_input();
-  void attempt(const std::function<ExitStatus()>& work);
+  ExitStatus attempt(const std::function<ExitStatus()>& work);
   Completion complete(std::string_view line);
 
   Session& session_;

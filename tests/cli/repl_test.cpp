@@ -120,6 +120,21 @@ TEST_CASE("a search that passes its budget names its place once") {
   }
 }
 
+TEST_CASE("a circle is refused also where a user event has the name") {
+  const Asking box;
+  const Outcome outcome = box.repl("ch flush = R_ask;\nch step = flush W;\nch flush = step;\nstep\n");
+  CHECK_THAT(outcome.err, Contains("'flush' cannot be defined by 'step', which uses 'flush'"));
+  CHECK_THAT(outcome.out, Contains("R_ask [1, 0]  W_answer [1, 1]"));
+  // Here `step` never meant the chain.
+  CHECK(box.repl("ch step = flush W;\nch flush = step;\nch flush = step _?;\n").status == 0);
+}
+
+TEST_CASE("a definition that runs on into the next line says so if it fails") {
+  const Asking box;
+  CHECK_THAT(box.repl("ch q = W R\nq\n").err, Contains("only a ';' ends it"));
+  CHECK_THAT(box.repl("ch q = W nothing\n").err, Contains("nothing") && !Contains("only a ';' ends it"));
+}
+
 TEST_CASE("a name may be defined again, and its users follow") {
   const Asking box;
   const Outcome outcome = box.repl(
