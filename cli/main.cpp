@@ -170,7 +170,9 @@ int run(int argc, char** argv) {
     const std::string verb = chosen.empty() ? "" : chosen.front()->get_name() + " ";
     const bool unknown = chosen.empty() && argc > 1 && argv[1][0] != '-';
     const std::string cause = unknown ? fmt::format("there is no command '{}'", argv[1]) : error.what();
-    throw InputError(fmt::format("{}\nSee 'clew {}--help'.", printable(cause), verb));
+    const bool lacks_mark = verb == "record " && error.get_exit_code() == static_cast<int>(CLI::ExitCodes::ExtrasError);
+    throw InputError(fmt::format("{}{}\nSee 'clew {}--help'.", printable(cause),
+                                 lacks_mark ? "; the program and its options follow --" : "", verb));
   }
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) return command.run();

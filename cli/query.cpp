@@ -65,6 +65,8 @@ Source read_source(const QueryArguments& arguments) {
     throw InputError(arguments.file ? "give either a .chain file or -e TEXT, not both"
                                     : "give a .chain file, or -e TEXT");
   }
+  if (arguments.file && arguments.trace.ends_with(".chain"))
+    throw InputError(fmt::format("the trace comes first, and then {}", arguments.trace));
   if (arguments.text) return {"-e", *arguments.text};
   if (std::optional<Source> file = read_chain_file(*arguments.file)) return std::move(*file);
   const bool looks_like_a_chain = arguments.file->find_first_of("@ [") != std::string::npos;

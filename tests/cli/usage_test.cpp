@@ -28,6 +28,8 @@ TEST_CASE("bad usage is exit 2, with the cause") {
       {"info a.clew --jsn", "--jsn"},
       {"info a.clew", "cannot open a.clew: No such file"},
       {"info a.txt", "a.txt: a trace's name must end in .clew"},
+      {"match a.chain a.clew", "the trace comes first, and then a.chain"},
+      {"record -o a.clew mpirun -n 2 true", "the program and its options follow --"},
       {"convert -o a.clew --", "IN is required"},
       {"generate ring --processes 4 --events 32 -o a.clew", "'ring'"},
       {"generate halo --processes 4 --events 31 -o a.clew", "31 are too few"},

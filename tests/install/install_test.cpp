@@ -67,6 +67,7 @@ TEST_CASE("clew_add_test refuses a mistake at once") {
       {"COMMAND x CHAINS a.chain TIMOUT 3", "TIMOUT"},
       {"COMMAND x CHAINS a.chain TIMEOUT", "number of seconds"},
       {"COMMAND x CHAINS a.chain TIMEOUT soon", "number of seconds"},
+      {"COMMAND x CHAINS a.chain ./a.chain", "t.a already"},
       {R"(COMMAND x "" y CHAINS a.chain)", "empty argument"}};
   for (const auto& [arguments, cause] : cases) {
     box.write("CMakeLists.txt", "project(p NONE)\ninclude(\"" CLEW_SOURCE_DIR
