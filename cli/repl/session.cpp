@@ -118,13 +118,13 @@ ExitStatus Session::run(Statement statement) {
 }
 
 void Session::define(const Entry& entry) {
-  const bool again = notebook_.definition(entry.name) != nullptr;
+  const Entry* const old = notebook_.definition(entry.name);
+  const bool again = old != nullptr;
+  const Entries needed = notebook_.needed_for(entry);
   try {
-    compile_if_possible(notebook_.needed_for(entry), SourceForm::CommandLine);
-    if (again) {
-      refuse_circle(parse(joined_source(notebook_.needed_for(entry)), SourceForm::CommandLine), entry.name,
-                    notebook_.users_of(*notebook_.definition(entry.name)));
-    }
+    compile_if_possible(needed, SourceForm::CommandLine);
+    if (again)
+      refuse_circle(parse(joined_source(needed), SourceForm::CommandLine), entry.name, notebook_.users_of(*old));
     pieces_.erase(entry.name);
   } catch (const UnusedPiece& refusal) {
     // It is as likely a mistake, which must not cost a chain that works.

@@ -5,6 +5,7 @@
 
 #include "matcher/program/value_code.hpp"
 #include "store/base/bundle.hpp"
+#include "store/packed/block.hpp"
 
 namespace clew::engine {
 
@@ -38,19 +39,12 @@ struct BundleValues {
 };
 
 CLEW_INLINE Bundle<int64_t> read_bundle(ColumnView column, const Bundle<EventNumber>& events) {
-  Bundle<int64_t> values{absent, absent, absent, absent};
-  const auto read = [&](const auto* cells) {
+  if (column.width == 0) return {absent, absent, absent, absent};
+  return packed::as_values(column.bytes, column.width, [&](const auto* cells) {
+    Bundle<int64_t> values;
     for_items([&](unsigned item) { values[item] = int64_t{cells[events[item]]}; });
-  };
-  if (column.width == 1)
-    read(reinterpret_cast<const int8_t*>(column.bytes));
-  else if (column.width == 2)
-    read(reinterpret_cast<const int16_t*>(column.bytes));
-  else if (column.width == 4)
-    read(reinterpret_cast<const int32_t*>(column.bytes));
-  else if (column.width == 8)
-    read(reinterpret_cast<const int64_t*>(column.bytes));
-  return values;
+    return values;
+  });
 }
 
 CLEW_INLINE Bundle<int64_t> read_bundle(const TraceView& trace, const VocabularyView& words, Field field,

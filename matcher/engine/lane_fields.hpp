@@ -3,18 +3,14 @@
 
 #include "matcher/engine/lanes.hpp"
 #include "matcher/program/value_code.hpp"
+#include "store/packed/block.hpp"
 
 namespace clew::engine {
 
 /// Calls `use(values)` with the column's values in their own type. It must have some.
 template <class Use>
 void with_values(ColumnView column, Use use) {
-  switch (column.width) {
-    case 1: return use(reinterpret_cast<const int8_t*>(column.bytes));
-    case 2: return use(reinterpret_cast<const int16_t*>(column.bytes));
-    case 4: return use(reinterpret_cast<const int32_t*>(column.bytes));
-    default: return use(reinterpret_cast<const int64_t*>(column.bytes));
-  }
+  packed::as_values(column.bytes, column.width, use);
 }
 
 /// `events` has one for each of the lanes, which are not empty.

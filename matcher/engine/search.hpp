@@ -137,9 +137,13 @@ class Search {
   Bitmap search_from(const EventSet& events, Atoms atoms, const std::function<void(const Bitmap&)>& decide) {
     Bitmap starts = sets_.own_bits(events);
     const std::optional<Bitmap> undecided = decide_short_searches(starts, atoms);
-    if (undecided && sets_.count(sets_.of(*undecided)) == 0) return starts;
-    decide(undecided.value_or(starts));
-    return undecided ? combine(site_.executor, starts, BitOp::Or, *undecided) : starts;
+    if (!undecided) {
+      decide(starts);
+      return starts;
+    }
+    if (sets_.count(sets_.of(*undecided)) == 0) return starts;
+    decide(*undecided);
+    return combine(site_.executor, starts, BitOp::Or, *undecided);
   }
 
   /// Leaves set in `starts` those that are found to match, and returns the undecided. Or it does nothing.
