@@ -39,7 +39,7 @@ struct WarpList {
 
 /// For a long `keep`: the warp lists its set bits first, so that few lanes idle. All its lanes call `keep` together.
 template <class Keep>
-__global__ void __launch_bounds__(block_size, 4)
+__global__ void __launch_bounds__(block_size, 3)
     sift_bits(uint64_t* words, size_t first, size_t end, const __grid_constant__ Keep keep) {
   __shared__ WarpList lists[block_size / 32];
   WarpList& list = lists[threadIdx.x / 32];
