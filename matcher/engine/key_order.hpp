@@ -19,10 +19,11 @@ KeyOrder order_by_key(const Site<Executor>& site, const Bitmap& selected, const 
   const VocabularyView words = site.words();
   Buffer<EventNumber> events = list_bits(executor, selected);
   const size_t size = events.size();
+  Buffer<uint32_t> digits = executor.template allocate<uint32_t>(size);
+  unsigned sorts = 0;
   // Stable sorts by 16 bits of an attribute at a time. Adding 1 makes "absent" small, so that one is mostly enough.
   for (const Field field : key) {
     for (unsigned shift = 0; shift < 64; shift += 16) {
-      Buffer<uint32_t> digits = executor.template allocate<uint32_t>(size);
       uint32_t* const digit = digits.data();
       const EventNumber* const event = events.data();
       const uint64_t with_higher_bits = executor.sum(size, [=] CLEW_HD(size_t i) {
@@ -31,8 +32,15 @@ KeyOrder order_by_key(const Site<Executor>& site, const Bitmap& selected, const 
         return value >> shift >> 16 != 0;
       });
       executor.stable_sort(digits, events, UINT16_MAX);
+      ++sorts;
       if (with_higher_bits == 0) break;
     }
+  }
+  if (sorts == 1) {
+    // The digits are the whole keys, and unlike those they lie in order.
+    const uint32_t* const digit = digits.data();
+    return {events,
+            select_bits(executor, size, [=] CLEW_HD(EventNumber i) { return i == 0 || digit[i] != digit[i - 1]; })};
   }
 
   const Buffer<Field> fields = executor.upload(key);
