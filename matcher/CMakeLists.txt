@@ -34,6 +34,7 @@ clew_layer(clew_matcher
   engine/lister.cpp
   engine/local_loops.cpp
   engine/lockstep.cpp
+  engine/routes.cpp
   follow/backlog.cpp
   follow/match_watch.cpp
   follow/pairing_watch.cpp

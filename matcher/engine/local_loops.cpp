@@ -17,7 +17,7 @@ std::optional<LocalLoop> collect_atoms(const Program& program, Address back) {
       return std::nullopt;
     if (opens_scope(step.opcode)) loop.atoms.back().guards.push_back(address);
     if (step.opcode == Opcode::Take) {
-      loop.atoms.push_back({address});
+      loop.atoms.push_back({{address}});
       after_atom = true;
     }
     loop.has_blocks |= step.opcode == Opcode::Assign || step.opcode == Opcode::Assert;

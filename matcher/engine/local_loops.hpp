@@ -12,11 +12,14 @@ inline constexpr unsigned most_loop_atoms = 8;
 /// A bit for each atom of a loop.
 using AtomMask = uint8_t;
 
+struct GuardedAtom {
+  Address address;
+  std::vector<Address> guards = {};  ///< The side trips and negations that stand right after it.
+};
+
 struct LocalLoop {
-  struct Atom {
-    Address address;
-    std::vector<Address> guards = {};  ///< The side trips and negations that stand right after it.
-    AtomMask next = 0;                 ///< The atoms that may take the next event.
+  struct Atom : GuardedAtom {
+    AtomMask next = 0;  ///< The atoms that may take the next event.
     bool may_leave = false;
   };
 

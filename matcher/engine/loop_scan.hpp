@@ -31,8 +31,6 @@ struct JoinCarrying {
 };
 
 struct LoopEquations {
-  static constexpr size_t segment_words = 64;
-
   enum class Pass : uint8_t {
     Own,    ///< Writes what the segment's own exits lead to.
     Probe,  ///< Only follows a carry.
@@ -48,6 +46,7 @@ struct LoopEquations {
   const uint64_t* visible;  ///< Null if all are.
   const uint64_t* boundaries;
   size_t word_count;
+  size_t segment_words;
 
   /// A carry has the atoms that can take the next visible event after the segment, or from its beginning on.
   template <Pass pass>
@@ -105,6 +104,7 @@ std::vector<Bitmap> scan_loop(const Site<Executor>& site, const LocalLoop& loop,
   equations.visible = visible;
   equations.boundaries = site.trace().boundaries;
   equations.word_count = exits.size();
+  equations.segment_words = Site<Executor>::on_host ? 64 : 8;  // A GPU needs many more to be busy.
   std::vector<Bitmap> taken;
   for (unsigned atom = 0; atom < equations.atom_count; ++atom) {
     equations.fitting[atom] = fitting[atom].data();
@@ -114,7 +114,7 @@ std::vector<Bitmap> scan_loop(const Site<Executor>& site, const LocalLoop& loop,
   }
 
   // The last segment comes first.
-  const size_t segments = divide_up(exits.size(), LoopEquations::segment_words);
+  const size_t segments = divide_up(exits.size(), equations.segment_words);
   const Buffer<Carrying> carryings = executor.template allocate<Carrying>(segments);
   Carrying* const carrying = carryings.data();
   executor.run_workers(segments, [=] CLEW_HD(size_t i) {

@@ -4,14 +4,15 @@
 // a word. Where that does not hold, the sweep assumes success: its answer is then a superset, which the backtracker
 // narrows down.
 //
-// A loop is its own successor. One that stays on its process is solved by a scan. For any other, the first pass assumes
-// that its next round succeeds, which bounds the starts from above. Later passes assume only what earlier ones have
-// shown, and so rise to the answer from below.
+// A loop is its own successor. One that stays on its process is solved by a scan, and one that leaves no choice by
+// walking its routes. For any other, the first pass assumes that its next round succeeds, which bounds the starts from
+// above. Later passes assume only what earlier ones have shown, and so rise to the answer from below.
 #pragma once
 
 #include "matcher/engine/estimate.hpp"
 #include "matcher/engine/harmless_trips.hpp"
 #include "matcher/engine/loop_scan.hpp"
+#include "matcher/engine/route_walk.hpp"
 
 namespace clew::engine {
 
@@ -32,6 +33,7 @@ class Sweep {
         reach_(reach),
         harmless_(site, sets, program),
         local_loops_(program) {
+    if (site.border == nullptr) route_loops_ = find_route_loops(program, site.host_trace);
     for (Address address = 0; address < program.code.size(); ++address) loops_ |= program.loops_back(address);
   }
 
@@ -70,7 +72,7 @@ class Sweep {
     uint64_t last_gain = most;
     for (unsigned round = 0; round < most_rounds && open != 0; ++round) {
       if (!fans_out_ && open * events_a_search < site_.host_trace.event_count()) break;
-      std::erase_if(scanned_, [](const auto& entry) { return entry.second.provisional; });
+      std::erase_if(solved_, [](const auto& entry) { return entry.second.provisional; });
       std::erase_if(known_, [](const auto& entry) { return entry.second->provisional; });
       steps_ = 0;
       rose_ = false;
@@ -177,27 +179,40 @@ class Sweep {
 
   /// The free cursors whose next event the atom at `address` can take so that the rest matches.
   Estimate moving_to(Address address) {
-    Estimate taken = program_.code[address].join ? once({address, true}) : taking(address);
-    if (taken.events.classes.empty()) return taken;
-    const Bitmap ends = sets_.bits(taken.events);
+    const Estimate taken = program_.code[address].join ? once({address, true}) : taking(address);
+    return taken.giving(cursors_before(address, taken.events));
+  }
+
+  /// The free cursors whose next event for the atom at `address` is one of `taken`.
+  EventSet cursors_before(Address address, const EventSet& taken) {
+    if (taken.classes.empty()) return taken;
+    const Bitmap ends = sets_.bits(taken);
     const FilterIndex* const filter = filter_of(address);
-    if (filter == nullptr) return taken.giving(sets_.of(before_adjacent(site_, ends)));
-    if (filter->next_with_key.empty()) return taken.giving(sets_.of(before_visible(site_, ends, filter->view())));
+    if (filter == nullptr) return sets_.of(before_adjacent(site_, ends));
+    if (filter->next_with_key.empty()) return sets_.of(before_visible(site_, ends, filter->view()));
     const Bitmap starts = sets_.own_bits(cursors(address));
     keep_before_same_key(site_, starts, ends, filter->view());
-    return taken.giving(sets_.of(starts));
+    return sets_.of(starts);
+  }
+
+  EventSet visible_to(Address address) const {
+    const FilterIndex* const filter = filter_of(address);
+    return filter != nullptr ? filter->visible : sets_.everything();
   }
 
   /// The events that the atom at `address` can take so that the rest matches.
   Estimate taking(Address address) {
-    const FilterIndex* const filter = filter_of(address);
-    const EventSet visible = filter != nullptr ? filter->visible : sets_.everything();
+    const EventSet visible = visible_to(address);
+    if (const LocalLoop* const loop = local_loops_.around(address); loop != nullptr && can_solve(*loop)) {
+      if (!solved_.contains(address)) scan(*loop, visible);
+      return solved_.at(address);
+    }
+    if (const auto route = route_loops_.find(address); route != route_loops_.end() && can_solve(route->second)) {
+      if (!solved_.contains(address)) solved_.insert_or_assign(address, walk(route->second));
+      return solved_.at(address);
+    }
     const Instruction& next = program_.code[address + 1];
     if (reach_ == Reach::Whole && is_follow(next.opcode)) return follow(address + 1, fitting(address, visible));
-    if (const LocalLoop* const loop = local_loops_.around(address); loop != nullptr && can_scan(*loop)) {
-      if (!scanned_.contains(address)) scan(*loop, visible);
-      return scanned_.at(address);
-    }
     const Estimate rest = from(address + 1, false);
     return rest.giving(fitting(address, sets_.both(visible, rest.events)));
   }
@@ -210,18 +225,20 @@ class Sweep {
     return sets_.both(fitting_.at(address), among);
   }
 
-  bool can_scan(const LocalLoop& loop) {
-    return reach_ == Reach::Whole && std::ranges::all_of(loop.atoms, [&](const LocalLoop::Atom& atom) {
+  template <class Loop>
+  bool can_solve(const Loop& loop) {
+    return reach_ == Reach::Whole && std::ranges::all_of(loop.atoms, [&](const GuardedAtom& atom) {
              return std::ranges::all_of(atom.guards, [&](Address guard) { return harmless_.include(guard, false); });
            });
   }
 
-  void scan(const LocalLoop& loop, const EventSet& visible) {
-    Estimate rest = branch(loop.exit, false);
+  /// For each atom of a loop, the events that fit it and pass its guards. `rest` becomes as doubtful as they are.
+  template <class Loop>
+  std::vector<EventSet> passing_atoms(const Loop& loop, Estimate& rest) {
     rest.exact = rest.exact && !loop.has_blocks;
     std::vector<EventSet> atoms;
-    for (const LocalLoop::Atom& atom : loop.atoms) {
-      Estimate passing = rest.giving(fitting(atom.address, visible));
+    for (const GuardedAtom& atom : loop.atoms) {
+      Estimate passing = rest.giving(fitting(atom.address, visible_to(atom.address)));
       for (const Address guard : atom.guards) {
         const Estimate body = branch(guard + 1, false);
         passing = program_.code[guard].opcode == Opcode::Not ? unless(passing, body) : provided(passing, body);
@@ -230,16 +247,51 @@ class Sweep {
       atoms.push_back(passing.events);
     }
     steps_ += atoms.size();
+    return atoms;
+  }
+
+  void scan(const LocalLoop& loop, const EventSet& visible) {
+    Estimate rest = branch(loop.exit, false);
+    std::vector<EventSet> atoms = passing_atoms(loop, rest);
     atoms = taken_in_loop(site_, sets_, loop, atoms, rest.events, visible);
-    for (size_t i = 0; i < atoms.size(); ++i) scanned_.insert_or_assign(loop.atoms[i].address, rest.giving(atoms[i]));
+    for (size_t i = 0; i < atoms.size(); ++i) solved_.insert_or_assign(loop.atoms[i].address, rest.giving(atoms[i]));
+  }
+
+  /// What the first atom of the loop can take.
+  Estimate walk(const RouteLoop& loop) {
+    Estimate rest = branch(loop.exit, loop.ends_with_follow);
+    const std::vector<EventSet> atoms = passing_atoms(loop, rest);
+    const auto round_to = [&](EventSet ends) {
+      for (size_t i = atoms.size(); i-- != 0;) {
+        const bool is_last = i + 1 == atoms.size();
+        if (is_last ? loop.ends_with_follow : loop.atoms[i + 1].arrives) {
+          ends = sends_to(site_, sets_, atoms[i], ends, true);
+        } else {
+          ends = sets_.both(atoms[i], is_last ? ends : cursors_before(loop.atoms[i + 1].address, ends));
+        }
+      }
+      return ends;
+    };
+    const EventSet goals = round_to(rest.events);
+    if (goals.classes.empty() || sets_.is_everything(rest.events)) return rest.giving(goals);
+    const EventSet onward = sets_.without(round_to(sets_.everything()), goals);
+
+    RouteMoves moves{};
+    for (size_t i = 1; i <= atoms.size(); ++i) {
+      const RouteLoop::Atom& atom = loop.atoms[i % atoms.size()];
+      const FilterIndex* const filter = filter_of(atom.address);
+      moves.moves[moves.count++] = {atom.arrives, filter != nullptr ? filter->view() : FilterView()};
+      if (atom.arrives) site_.bring({column::links});
+    }
+    const Bitmap found = walk_routes(site_, moves, {sets_.bits(onward), sets_.bits(goals)});
+    return rest.giving({atoms.front().classes, found, true});
   }
 
   /// Those of `among` from which the follow at `address` succeeds. Later rounds ask only about the sends that failed.
   Estimate follow(Address address, const EventSet& among) {
     const Estimate rest = from(address + 1, true);
     const bool every = program_.code[address].opcode == Opcode::FollowAll;
-    const auto is_multicast = [](const EventClass& type) { return type.kind == Kind::Multicast; };
-    fans_out_ |= !(among.classes & ClassSet::where(site_.host_trace, is_multicast)).empty();
+    fans_out_ |= !(among.classes & multicast_classes(site_.host_trace)).empty();
     if (!rising_) return rest.giving(sends_to(site_, sets_, among, rest.events, every));
     EventSet& found = followed_.try_emplace(address, sets_.nothing()).first->second;
     found = sets_.either(found, sends_to(site_, sets_, sets_.without(among, found), rest.events, every));
@@ -253,11 +305,12 @@ class Sweep {
   Reach reach_;
   HarmlessTrips<Executor> harmless_;
   LocalLoops local_loops_;
+  std::map<Address, RouteLoop> route_loops_;
   bool loops_ = false;
   bool fans_out_ = false;  ///< A multicast is followed, so even one search can be long.
   unsigned steps_ = 0;
   std::map<State, std::optional<Estimate>> known_;  ///< Nothing while it is being computed.
-  std::map<Address, Estimate> scanned_;             ///< What the atoms of local loops can take.
+  std::map<Address, Estimate> solved_;              ///< What atoms can take whose loops are scanned or walked.
 
   bool rising_ = false;
   bool rose_ = false;  ///< This pass has found more than it assumed.

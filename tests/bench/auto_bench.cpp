@@ -11,7 +11,7 @@ namespace {
 constexpr std::array chains{"W @ R", "W @ R W @ R W @ R", "(W @ R)+ R", "a: W @ R+ b: W {assert rpid(b) == spid(a);}"};
 
 bool run(uint64_t most_events) {
-  constexpr unsigned rounds = 3;
+  constexpr unsigned rounds = 7;
   require_engine(EngineChoice::Cuda);
   const test::Sandbox folder;
   fmt::print("{:>11} {:>8} {:>8} {:>8} {:>12}  chain\n", "events", "cpu ms", "cuda ms", "auto ms", "auto/better");

@@ -18,11 +18,10 @@ struct Row {
   const char* trace;
   Trace (*generate)(uint64_t sends);
   bool all_sends_match;
-  unsigned gpu_rounds = rounds;  ///< One thread of a GPU takes a minute over a long route.
 };
 
 const std::array rows{
-    Row{"(W @ R)+ U", "one route", [](uint64_t sends) { return one_route(2 * sends); }, true, 1},
+    Row{"(W @ R)+ U", "one route", [](uint64_t sends) { return one_route(2 * sends); }, true},
     Row{"W+ R", "sends in a row", sends_in_a_row, true},
     Row{"M @ R M", "allreduces of 4,096", allreduces, true},
     Row{"(W | W W)+ U", "sends in a row", sends_in_a_row, false},
@@ -40,8 +39,7 @@ bool run(uint64_t sends) {
       const auto on_whole = make_engine(whole, {.choice = choice});
       const auto on_tenth = make_engine(tenth, {.choice = choice});
       const std::vector<Timing> times =
-          time_in_turn({clew_counter(whole, *on_whole, row.chain), clew_counter(tenth, *on_tenth, row.chain)},
-                       choice == EngineChoice::Cuda ? row.gpu_rounds : rounds);
+          time_in_turn({clew_counter(whole, *on_whole, row.chain), clew_counter(tenth, *on_tenth, row.chain)}, rounds);
       const bool as_built = times[0].matches == (row.all_sends_match ? sends : 0);
       right = right && as_built;
       fmt::print("{:14}{:22}{:8}{:10}{:12.2f}{:16.1f}{}\n", row.chain, row.trace, on_whole->name(), times[0].matches,

@@ -156,6 +156,46 @@ TEST_CASE("loops of several parts, and side trips that may come back") {
   CHECK(matched >= 8 * scaled(40));
 }
 
+void compare_loops_without_choice(const EngineOptions& engine) {
+  const std::initializer_list<const char*> rounds{"W @ R",
+                                                  "R W @",
+                                                  "@ R W",
+                                                  "W @ _ _",
+                                                  "W @? R W @ R",
+                                                  "W !(@ R U) @ R",
+                                                  "W @ R !(U)",
+                                                  "W <: @ R :> R",
+                                                  "W[time % 7 != 0] @ R",
+                                                  "W {t = tag(W);} @ R {assert t != 2;}",
+                                                  "hop",
+                                                  "_ _"};
+  size_t matched = 0;
+  for (uint64_t seed = 1; seed <= scaled(40); ++seed) {
+    Dice dice(seed);
+    Comparison comparison(random_log(dice, dice.between(20, 900), dice.between(1, 5)), {engine});
+    for (size_t turn = 0; turn < 25; ++turn) {
+      const std::string round = dice.one_of(rounds);
+      std::string script = round == "hop" ? "ch hop = W @ R wrt [W, R]; ch x = (" : "ch x = (";
+      script += std::string(round.starts_with('@') ? "W (" : "(") + round + dice.one_of({")+ ", ")* ", "){2,} "});
+      script += dice.one_of({"R", "U", "M", "_[time % 5 == 0]", "_ !(W)"});
+      script += dice.one_of({")", ")", ")+ _"});
+      script += dice.one_of({";", ";", " wrt [W, R, M, U[tag == 1]];", " wrt [_] per tag;"});
+      const Finding finding = comparison.run(script);
+      INFO("seed " << seed << ": " << finding.disagreement);
+      REQUIRE(finding.disagreement.empty());
+      matched += finding.outcome == Outcome::Matched ? 1 : 0;
+    }
+  }
+  CHECK(matched >= 10 * scaled(40));
+}
+
+TEST_CASE("loops that leave no choice") { compare_loops_without_choice(cpu_engines().front()); }
+
+TEST_CASE("loops that leave no choice, on the GPU", "[gpu]") {
+  test::require_gpu();
+  compare_loops_without_choice(cuda_engines().front());
+}
+
 TEST_CASE("`ordered` on few matches, and on more processes than one replay takes") {
   std::map<bool, size_t> verdicts;
   for (uint64_t seed = 1; seed <= scaled(150); ++seed) {

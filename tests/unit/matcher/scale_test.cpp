@@ -1,6 +1,7 @@
 // Matches that are very long or very wide, and searches that would not end. The oracle is too slow for these.
 
 #include <catch2/catch.hpp>
+#include <random>
 
 #include "matcher/check.hpp"
 #include "matcher/patterns.hpp"
@@ -62,6 +63,33 @@ void check_long_route(const EngineOptions& options, uint32_t ranks = 1, uint32_t
   CHECK(route.verdict("expect every _ in begin? (W @ R)+ end;").passed);
 }
 
+/// Routes of all lengths. Other processes send into them, as in a reduction, and each ends well or badly.
+void check_merging_routes(EngineOptions options) {
+  constexpr int64_t ring = 5;
+  TraceBuilder trace;
+  std::minstd_rand random(1);
+  uint64_t ending_well = 0;
+  int64_t at = 0;
+  for (int route = 0; route < 200; ++route) {
+    uint64_t sends = 0;
+    for (uint64_t hops = 1 + random() % (2U << random() % 13); hops != 0; --hops, ++sends) {
+      const MessageId message = trace.new_message();
+      add(trace, at, Kind::Send, message);
+      if (random() % 50 == 0) {
+        add(trace, ring, Kind::Send, message);
+        ++sends;
+      }
+      at = (at + 1 + static_cast<int64_t>(random() % (ring - 1))) % ring;
+      add(trace, at, Kind::Receive, message);
+    }
+    const bool well = random() % 2 == 0;
+    trace.add({{at}, Kind::User, trace.text(well ? "well" : "badly")});
+    ending_well += well ? sends : 0;
+  }
+  options.budget = 1;  // No search has to run.
+  CHECK(Subject(std::move(trace), options, 1).count("(W @ R)+ well") == ending_well);
+}
+
 void check_long_run(const EngineOptions& options, uint32_t ranks = 1, uint32_t sends = 300'000) {
   TraceBuilder trace;
   trace.add({{0}, Kind::User, trace.text("begin")});
@@ -117,6 +145,14 @@ TEST_CASE("a match may be a million events long", "[large]") {
   const EngineOptions options{.choice = EngineChoice::Cpu, .sweep = GENERATE(true, false)};
   check_long_route(options);
   check_long_run(options);
+}
+
+TEST_CASE("routes may merge, and end anywhere", "[threads]") { check_merging_routes({.choice = EngineChoice::Cpu}); }
+
+TEST_CASE("routes may merge on the GPU", "[gpu]") {
+  require_gpu();
+  check_merging_routes({.choice = EngineChoice::Cuda});
+  check_merging_routes({.choice = EngineChoice::Cuda, .gpus = {.devices = {{0}, {0}}}});
 }
 
 TEST_CASE("a multicast may be 10,000 receivers wide") {
