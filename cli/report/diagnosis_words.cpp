@@ -236,8 +236,12 @@ class FindingWords {
                            call(second_));
       case Fault::Buffering: return "a deadlock that only buffering hid; if MPI buffers nothing, " + circle();
       case Fault::Race:
-        return fmt::format("a wildcard race: {} took the message of {}, but could have taken that of {}", own(first_),
-                           own(second_), own(finding_.parties[2]));
+        return fmt::format(
+            "a wildcard race: {} took the message of {}, but could have taken that of {}{}", own(first_), own(second_),
+            own(finding_.parties[2]),
+            finding_.doubtful
+                ? ", unless a synchronous send rules that out; too many of those seem to wait for each other to tell"
+                : "");
       case Fault::OddProcess:
         return fmt::format("{} differs from {} that behave alike: it has {} for {}, where they have {}",
                            process(first_), counted(static_cast<uint64_t>(finding_.amount), "rank"),

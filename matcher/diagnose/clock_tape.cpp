@@ -240,14 +240,17 @@ ClockTape write_clock_tape(const Run& run, const Holds& holds, const std::vector
   Schedule schedule(run, holds);
   // A trace may say less of a posting than was so, and then seems stuck. Each circle costs a look at all processes.
   constexpr size_t most_single_lifts = 1024;
-  for (size_t circles = 0; !schedule.advance(writer); ++circles) {
+  size_t circles = 0;
+  for (; !schedule.advance(writer); ++circles) {
     if (circles < most_single_lifts) {
       schedule.lift_one(schedule.circle());
     } else {
       schedule.lift(schedule.circle());
     }
   }
-  return std::move(writer).tape();
+  ClockTape tape = std::move(writer).tape();
+  tape.omits_holds = circles > most_single_lifts;
+  return tape;
 }
 
 }  // namespace clew::diagnose

@@ -34,6 +34,7 @@ struct ClockTape {
   std::deque<Step> steps;
   std::vector<size_t> reported;  ///< Positions in the list of watched events.
   uint32_t clock_count = 0;
+  bool omits_holds = false;  ///< Too many seemed to form circles, so it has none of their call sites'.
 };
 
 /// All members write theirs together. `watched` are own events.

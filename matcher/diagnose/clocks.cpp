@@ -135,13 +135,14 @@ void play_together(const Run& run, std::vector<Player>& players, std::span<const
 }
 
 /// For the questions whose rivals are own events.
-std::vector<Answer> answer_all(const Run& run, const Holds& holds, std::span<const Question> questions) {
+std::vector<Answer> answer_all(const Run& run, const Holds& holds, std::span<const Question> questions, bool& sure) {
   constexpr size_t widest = 256;
   constexpr size_t clock_memory = size_t{1} << 30;  // Of the whole team.
   std::vector<EventId> rivals;
   rivals.reserve(questions.size());
   for (const Question& question : questions) rivals.push_back(question.rival);
   const ClockTape tape = write_clock_tape(run, holds, std::exchange(rivals, {}));
+  sure = !tape.omits_holds;
   const std::vector<ProcessIndex> processes = processes_asked_about(run, questions);
 
   // The members' players must match, for each sends to its like.
@@ -163,16 +164,18 @@ std::vector<Answer> answer_all(const Run& run, const Holds& holds, std::span<con
 
 }  // namespace
 
-void drop_ordered(const Run& run, const Holds& holds, std::vector<Question>& questions) {
-  if (run.team.sum(questions.size()) == 0) return;
+bool drop_ordered(const Run& run, const Holds& holds, std::vector<Question>& questions) {
+  if (run.team.sum(questions.size()) == 0) return true;
+  bool sure = true;
   const std::vector<Answer> answers = ranks::ask_at_once<Question>(
       run.team, questions, [&](const Question& question) { return run.own.owner(question.rival); },
-      [&](std::span<const Question> heard) { return answer_all(run, holds, heard); });
+      [&](std::span<const Question> heard) { return answer_all(run, holds, heard, sure); });
   size_t kept = 0;
   for (size_t index = 0; index < questions.size(); ++index) {
     if (!answers[index][0] && !answers[index][1]) questions[kept++] = questions[index];
   }
   questions.resize(kept);
+  return sure;
 }
 
 }  // namespace clew::diagnose

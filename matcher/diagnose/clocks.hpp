@@ -6,7 +6,8 @@
 
 namespace clew::diagnose {
 
-/// Removes all questions whose answer is yes. The whole team calls it.
-void drop_ordered(const Run& run, const Holds& holds, std::vector<Question>& questions);
+/// Removes all questions whose answer is yes. The whole team calls it. False if some may be left, since the order of
+/// synchronous sends had to be ignored.
+bool drop_ordered(const Run& run, const Holds& holds, std::vector<Question>& questions);
 
 }  // namespace clew::diagnose

@@ -74,7 +74,7 @@ struct Finding {
   std::vector<Party> parties;
   uint64_t count = 1;
   double amount = 0;      ///< Times are in ns.
-  bool doubtful = false;  ///< What would be an error may be right after all.
+  bool doubtful = false;  ///< It may be right after all, so it is no error.
   std::optional<NearMiss> near_miss = {};
   std::string chain = {};  ///< It matches the finding's events. Empty if there are none.
 

@@ -27,12 +27,12 @@ class RaceCheck {
     const size_t cut = std::min(run_.processes().size(), few);
     for (const std::span<const Process> processes : {run_.processes().first(cut), run_.processes().subspan(cut)}) {
       std::vector<Question> races = open_questions(processes);
-      drop_ordered(run_, holds_, races);
+      const bool sure = drop_ordered(run_, holds_, races);
       std::vector<Cases> cases{Cases(run_)};
       std::vector<ClassId> classes;
       for (const Question& race : races) {
         const EventId wildcard = race.wildcard;
-        cases.front().add(Fault::Race, wildcard, run_.own.partner(wildcard), race.rival);
+        cases.front().add({Fault::Race, {wildcard, run_.own.partner(wildcard), race.rival}, !sure});
         const ClassId type = run_.own.class_id(wildcard);
         if (!known_[type.value]) classes.push_back(type);
         known_[type.value] = true;

@@ -62,6 +62,21 @@ TEST_CASE("synchronous sends that seem to wait for each other leave the order of
   CHECK(faults == Texts{"buffering? 3.0 4.0"});
 }
 
+TEST_CASE("a race says so if too many synchronous sends seem to wait for each other") {
+  const auto report = [](int cycles) {
+    std::string rows = "pid,kind,op,peer,any_source\n1,W,send,0,\n2,W,send,0,\n0,R,recv,1,1\n0,R,recv,2,1\n";
+    for (int i = 0; i < cycles; ++i) rows += "3,W,ssend,4,\n3,R,recv,4,\n4,W,ssend,3,\n4,R,recv,3,\n";
+    // A long way back to the other send keeps a short search from deciding.
+    for (int i = 0; i < 200; ++i) rows.insert(rows.find("2,W"), "2,U,,,\n");
+    const Sandbox box;
+    box.write("t.csv", rows);
+    return box.run("clew diagnose t.csv").out;
+  };
+  const auto doubt = Catch::Contains("unless a synchronous send rules that out");
+  CHECK_THAT(report(1024), Catch::Contains("a wildcard race") && !doubt);
+  CHECK_THAT(report(1025), doubt);
+}
+
 /// Random messages, and what plain vector clocks and a plain rendezvous say of them.
 struct RandomRun {
   static constexpr int ranks = 4;
