@@ -53,13 +53,17 @@ std::string_view user_of(const syntax::Item& item, const std::string& name) {
   return in_filter || mentions(chain->chain.expression, name) ? chain->name.text : std::string_view();
 }
 
-/// `script` is a new definition of `name` with all that it needs. Without the old one, a user of that would take the
-/// name for a user event's.
-void refuse_circle(const syntax::Script& script, const std::string& name, const Entries& users) {
-  for (const syntax::Item& item : script.items) {
-    const std::string_view user = user_of(item, name);
-    if (!user.empty() && std::ranges::any_of(users, [&](const Entry* entry) { return entry->name == user; }))
-      throw InputError(fmt::format("'{0}' cannot be defined by '{1}', which uses '{0}'", name, user));
+/// Without the old definition of the same name, a user of that would take the name for a user event's.
+void refuse_circle(const Notebook& notebook, const Entry& entry) {
+  const Entry* const old = notebook.definition(entry.name);
+  if (old == nullptr) return;
+  const Entries users = notebook.users_of(*old);
+  const Entries needed = notebook.needed_for(entry);
+  if (std::ranges::find_first_of(needed, users) == needed.end()) return;
+  for (const syntax::Item& item : parse(joined_source(needed), SourceForm::CommandLine).items) {
+    const std::string_view user = user_of(item, entry.name);
+    if (!user.empty() && std::ranges::any_of(users, [&](const Entry* other) { return other->name == user; }))
+      throw InputError(fmt::format("'{0}' cannot be defined by '{1}', which uses '{0}'", entry.name, user));
   }
 }
 
@@ -118,13 +122,10 @@ ExitStatus Session::run(Statement statement) {
 }
 
 void Session::define(const Entry& entry) {
-  const Entry* const old = notebook_.definition(entry.name);
-  const bool again = old != nullptr;
-  const Entries needed = notebook_.needed_for(entry);
+  const bool again = notebook_.definition(entry.name) != nullptr;
   try {
-    compile_if_possible(needed, SourceForm::CommandLine);
-    if (again)
-      refuse_circle(parse(joined_source(needed), SourceForm::CommandLine), entry.name, notebook_.users_of(*old));
+    compile_if_possible(notebook_.needed_for(entry), SourceForm::CommandLine);
+    refuse_circle(notebook_, entry);
     pieces_.erase(entry.name);
   } catch (const UnusedPiece& refusal) {
     // It is as likely a mistake, which must not cost a chain that works.
@@ -164,7 +165,10 @@ Entries Session::adopt(std::vector<Statement> statements) {
   for (Statement& statement : statements) added.emplace_back(std::move(statement));
   require_distinct_names(added);
   Notebook grown = notebook_;
-  for (const Entry& entry : added) grown.add(entry);
+  for (const Entry& entry : added) {
+    refuse_circle(grown, entry);
+    grown.add(entry);
+  }
   Entries kept;
   kept.reserve(added.size());
   for (const Entry& entry : added) kept.push_back(grown.find(entry));

@@ -125,6 +125,10 @@ TEST_CASE("a circle is refused also where a user event has the name") {
   const Outcome outcome = box.repl("ch flush = R_ask;\nch step = flush W;\nch flush = step;\nstep\n");
   CHECK_THAT(outcome.err, Contains("'flush' cannot be defined by 'step', which uses 'flush'"));
   CHECK_THAT(outcome.out, Contains("R_ask [1, 0]  W_answer [1, 1]"));
+  box.write("again.chain", "ch flush = step;\n");
+  const Outcome loaded = box.repl("ch flush = R_ask;\nch step = flush W;\nload again.chain\nstep\n");
+  CHECK_THAT(loaded.err, Contains("'flush' cannot be defined by 'step'"));
+  CHECK_THAT(loaded.out, Contains("R_ask [1, 0]  W_answer [1, 1]"));
   // Here `step` never meant the chain.
   CHECK(box.repl("ch step = flush W;\nch flush = step;\nch flush = step _?;\n").status == 0);
 }
