@@ -52,7 +52,8 @@ void print_ranking_json(const RankingQuestion& question, const Ranking& ranking)
 }
 
 std::string total_text(survey::Total total) {
-  return total >= 0 && total <= UINT64_MAX ? grouped(static_cast<uint64_t>(total)) : fmt::format("{}", total);
+  return fmt::format("{}{}", total < 0 ? "-" : "",
+                     fmt::group_digits(static_cast<__uint128_t>(total < 0 ? -total : total)));
 }
 
 void print_ranking(const Trace& trace, const RankingQuestion& question, const Ranking& ranking, const char* things) {

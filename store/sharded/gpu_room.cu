@@ -89,7 +89,7 @@ GpuRoom::Block GpuRoom::map(size_t bytes, Use use) {
     if (own > share) block.pieces.push_back({std::nullopt, own - share});
     block.spills |= own > share;
   }
-  if (block.spills && use == Use::OnlyGpu) refuse();
+  if (block.spills && use == Use::OnlyGpu) refuse(bytes, share * places_.size());
   first().wait();
   check_cuda(cudaMemPoolTrimTo(first().executor.pool(), 0));
   block.memory = map_pieces(block.pieces, readers);
@@ -113,10 +113,10 @@ void GpuRoom::account(const std::vector<Piece>& pieces, bool taken) {
   }
 }
 
-void GpuRoom::refuse() const {
+void GpuRoom::refuse(size_t bytes, size_t free) const {
   if (!capped_) throw_gpu_is_full();
-  throw LimitError(
-      "--gpu-memory is too small for the part of this work that must lie on the GPU; raise it, or use --engine cpu");
+  throw LimitError("--gpu-memory is too small: an array that must lie on the GPU needs " + std::to_string(bytes >> 20) +
+                   " MiB, and " + std::to_string(free >> 20) + " are left; raise it, or use --engine cpu");
 }
 
 }  // namespace clew::sharded

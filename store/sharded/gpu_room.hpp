@@ -49,7 +49,7 @@ class GpuRoom : public std::enable_shared_from_this<GpuRoom> {
   Block map(size_t bytes, Use use);
   void release_spares();
   void account(const std::vector<Piece>& pieces, bool taken);
-  [[noreturn]] void refuse() const;
+  [[noreturn]] void refuse(size_t bytes, size_t free) const;
 
   struct Gpu {
     size_t room = 0;

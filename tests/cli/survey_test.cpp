@@ -92,6 +92,9 @@ TEST_CASE("top counts as match does, over many tasks and beyond 64 bits") {
   CHECK(box.run("clew top h.clew -e 'W @ R W' --by kind --json | tr -dc '0-9\\n'").out == count);
   box.write("t.csv", "pid,kind,x\n0,U,9000000000000000000\n0,U,9000000000000000000\n0,U,9000000000000000000\n0,U,\n");
   CHECK_THAT(box.run("clew top t.csv --sum x --json").out, Contains(R"("count":4,"sum":27000000000000000000})"));
+  CHECK_THAT(box.run("clew top t.csv --sum x").out, Contains("27,000,000,000,000,000,000"));
+  box.write("t.csv", "pid,kind,x\n0,U,-1234567\n");
+  CHECK_THAT(box.run("clew top t.csv --sum x").out, Contains("-1,234,567"));
 }
 
 TEST_CASE("events lists a neighbourhood") {

@@ -40,7 +40,8 @@ TEST_CASE("each GPU has its own stretch of a column, and the host what passes th
   CHECK(room->peaks().on_host == 96 * mib);
 
   CHECK_NOTHROW(room->allocate(32 * mib, Use::OnlyGpu));
-  CHECK_THROWS_WITH(room->allocate(34 * mib, Use::OnlyGpu), Contains("--gpu-memory is too small"));
+  CHECK_THROWS_WITH(room->allocate(34 * mib, Use::OnlyGpu),
+                    Contains("--gpu-memory is too small") && Contains("needs 34 MiB, and 32 are left"));
 }
 
 TEST_CASE("columns and working arrays leave the reserve to those that must lie on the GPU") {
