@@ -42,8 +42,8 @@ struct BundleStack {
   Bundle<int64_t> registers[bundle_registers];
 };
 
-/// The chain must suit bundles, and follow no message to a group. The cursor of an item that has failed stays on some
-/// event, so that reading needs no test.
+/// The chain must suit bundles. An item that follows a message to a group is left undecided. The cursor of one that has
+/// failed stays on some event, so that reading needs no test.
 class BundleSearch {
  public:
   struct Result {
@@ -58,7 +58,7 @@ class BundleSearch {
   CLEW_INLINE Result run() {
     for (unsigned steps = 0; steps < most_steps; ++steps) {
       while (!any_in_warp(alive_)) {
-        if (depth_ == 0) return {accepted_, 0};
+        if (depth_ == 0) return {accepted_ & ~given_up_, given_up_};
         pop();
       }
       if (depth_ + 2 > BundleStack::most_frames) break;
@@ -69,7 +69,7 @@ class BundleSearch {
       alive_ |= frame.items;
       if (frame.kind == Frame::Trip || frame.kind == Frame::Negation) accepted_ = frame.accepted;
     }
-    return {accepted_, alive_ & ~accepted_};
+    return {accepted_ & ~given_up_, (alive_ & ~accepted_) | given_up_};
   }
 
  private:
@@ -152,9 +152,13 @@ class BundleSearch {
   }
 
   CLEW_INLINE void follow() {
-    go_to([&trace = program_.trace](EventId event) {
-      const EventClass& type = trace.class_of(event);
-      return is_send(type.kind) && type.linkage == Linkage::Pair ? trace.partner(event) : no_event();
+    const TraceView& trace = program_.trace;
+    alive_ &= items_where([&](unsigned item) {
+      const EventClass& type = trace.class_of({at_[item]});
+      if (!is_send(type.kind)) return false;
+      if (type.linkage == Linkage::Group) given_up_ |= alive_ & 1U << item;
+      if (type.linkage == Linkage::Pair) at_[item] = trace.partner({at_[item]}).value;
+      return type.linkage == Linkage::Pair;
     });
     way_.pinned = true;
   }
@@ -205,6 +209,7 @@ class BundleSearch {
   Bundle<EventNumber> at_;
   Items alive_;
   Items accepted_ = 0;  ///< By the innermost side trip, negation or the chain.
+  Items given_up_ = 0;  ///< They go on as if they had failed there, but to no account.
   unsigned depth_ = 0;
 };
 

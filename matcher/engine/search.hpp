@@ -152,19 +152,20 @@ class Search {
     if constexpr (Site<Executor>::on_host) {
       if (options_.lockstep) return decide_in_lockstep(site_.executor, view_without_memo(), starts, atoms);
     }
-    if (!suits_bundles(program_) || !follows_only_pairs()) return std::nullopt;
+    if (!suits_bundles(program_)) return std::nullopt;
+    for (Address address = 0; address < program_.code.size(); ++address) {
+      if (!is_follow(program_.code[address].opcode)) continue;
+      if (site_.border != nullptr || !can_meet(address, Linkage::Pair)) return std::nullopt;
+      // An item that stays behind at a group is off the way on which its atoms are known to fit.
+      if (can_meet(address, Linkage::Group)) atoms = Atoms::Untested;
+    }
     return decide_in_bundles(site_.executor, view_without_memo(), starts, atoms);
   }
 
-  bool follows_only_pairs() const {
-    const ClassSet grouped =
-        ClassSet::where(site_.host_trace, [](const EventClass& type) { return type.linkage == Linkage::Group; });
-    for (Address address = 0; address < program_.code.size(); ++address) {
-      if (!is_follow(program_.code[address].opcode)) continue;
-      if (site_.border != nullptr || !(possible_cursors(site_, sets_, program_, address).classes & grouped).empty())
-        return false;
-    }
-    return true;
+  bool can_meet(Address follow, Linkage linkage) const {
+    const ClassSet linked =
+        ClassSet::where(site_.host_trace, [&](const EventClass& type) { return type.linkage == linkage; });
+    return !(possible_cursors(site_, sets_, program_, follow).classes & linked).empty();
   }
 
   /// Clears the bits of the events that start no match.

@@ -159,6 +159,21 @@ TEST_CASE("a multicast may be 10,000 receivers wide") {
   check_wide_multicast({.choice = EngineChoice::Cpu, .sweep = GENERATE(true, false)});
 }
 
+TEST_CASE("a bundle leaves a multicast to the backtracker, also at the end of the trace") {
+  TraceBuilder trace;
+  for (const Kind kind : {Kind::Send, Kind::Multicast}) {
+    const MessageId message = trace.new_message();
+    add(trace, 2, kind, message);
+    for (int64_t pid = 0; pid < (kind == Kind::Send ? 1 : 2); ++pid) {
+      add(trace, pid, Kind::Receive, message);
+      for (int event = 0; event < 3; ++event) trace.add({{pid}, Kind::User});
+    }
+  }
+  const Subject mixed(std::move(trace), {.choice = EngineChoice::Cpu, .lockstep = false}, 1);
+  CHECK(mixed.count("a: _ @ R U U b: U {assert pid(b) < pid(a);} wrt [W, M, R, U]") == 2);
+  CHECK(mixed.count("a: _ !(@ b: R {assert pid(b) < pid(a);}) {assert pid(a) == 2;}") == 0);
+}
+
 TEST_CASE("a search past its budget names the chain and the event") { check_budget({.choice = EngineChoice::Cpu}); }
 
 TEST_CASE("ranks take long matches and wide multicasts, and keep to the budget") {
