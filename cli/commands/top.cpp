@@ -58,6 +58,7 @@ std::string total_text(survey::Total total) {
 
 void print_ranking(const Trace& trace, const RankingQuestion& question, const Ranking& ranking, const char* things) {
   const survey::Total whole = question.summed ? ranking.sum : survey::Total{ranking.count};
+  const bool has_shares = whole > 0 && !ranking.has_negative_sum;
   std::vector<Cells> rows;
   for (const Ranking::Row& row : ranking.rows) {
     Cells& cells = rows.emplace_back();
@@ -70,7 +71,7 @@ void print_ranking(const Trace& trace, const RankingQuestion& question, const Ra
     }
     const auto part = static_cast<double>(question.summed ? row.sum : survey::Total{row.count});
     cells.insert(cells.end(), {grouped(row.count), question.summed ? total_text(row.sum) : "",
-                               whole > 0 ? fmt::format("{:.1f}%", 100 * part / static_cast<double>(whole)) : ""});
+                               has_shares ? fmt::format("{:.1f}%", 100 * part / static_cast<double>(whole)) : ""});
   }
   Cells heading;
   for (const std::string& key : question.keys) heading.push_back(printable(key));
@@ -85,6 +86,8 @@ void print_ranking(const Trace& trace, const RankingQuestion& question, const Ra
 
 void print_top(const TopArguments& arguments, const RankingQuestion& question, const Trace& trace,
                const Ranking& ranking, const char* things) {
+  if (question.summed && ranking.count != 0 && !ranking.has_terms)
+    warn(fmt::format("none of these {} has '{}', so every sum is 0", things, printable(*question.summed)));
   arguments.json ? print_ranking_json(question, ranking) : print_ranking(trace, question, ranking, things);
 }
 

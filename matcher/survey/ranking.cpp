@@ -27,6 +27,7 @@ struct Group {
   GroupKey key;
   uint64_t count = 0;
   Total sum = 0;
+  bool has_terms = false;
 };
 
 class Groups {
@@ -36,6 +37,7 @@ class Groups {
     if (number == groups_.size()) groups_.push_back({part.key});
     groups_[number].count += part.count;
     groups_[number].sum += part.sum;
+    groups_[number].has_terms |= part.has_terms;
   }
 
   std::vector<Group>& all() { return groups_; }
@@ -70,7 +72,7 @@ Groups group_events(const TraceView& view, const std::vector<Key>& keys, const K
       GroupKey key{};
       for (size_t i = 0; i < keys.size(); ++i) key[i] = read(keys[i], event);
       const int64_t value = summed ? read(summed, event) : absent;
-      own.add({key, 1, value == absent ? 0 : value});
+      own.add({key, 1, value == absent ? 0 : value, value != absent});
     }
     const std::scoped_lock lock(adding);
     for (const Group& group : own.all()) groups.add(group);
@@ -93,6 +95,8 @@ Ranking rank_groups(const Trace& trace, const std::vector<Key>& keys, std::vecto
   for (const Group& group : groups) {
     ranking.count += group.count;
     ranking.sum += group.sum;
+    ranking.has_terms |= group.has_terms;
+    ranking.has_negative_sum |= group.sum < 0;
   }
   const auto text_of = [&](int64_t id) -> const std::string& { return trace.text({static_cast<uint32_t>(id)}); };
   const auto comes_first = [&](const Group& a, const Group& b) {

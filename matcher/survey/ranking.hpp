@@ -31,6 +31,8 @@ struct Ranking {
   uint64_t group_count = 0;
   uint64_t count = 0;
   Total sum = 0;
+  bool has_terms = false;  ///< Some event has the summed attribute.
+  bool has_negative_sum = false;
 };
 
 /// Of the events in `among`, or of all if that is empty. Throws InputError for an attribute that the trace lacks.

@@ -97,6 +97,16 @@ TEST_CASE("top counts as match does, over many tasks and beyond 64 bits") {
   CHECK_THAT(box.run("clew top t.csv --sum x").out, Contains("-1,234,567"));
 }
 
+TEST_CASE("top gives no shares of sums with both signs, and says if there is nothing to sum") {
+  const Sandbox box;
+  box.write("t.csv", "pid,kind,x\n0,U,7\n1,U,-5\n2,U,\n");
+  const Outcome mixed = box.run("clew top t.csv --by pid --sum x --limit 1");
+  CHECK_THAT(mixed.out, Contains("7") && !Contains("%"));
+  CHECK(mixed.err.empty());
+  CHECK_THAT(box.run("clew top t.csv --sum time").err, Contains("none of these events has 'time'"));
+  CHECK_THAT(box.run("clew top t.csv -e 'U[pid == 2]' --sum x").err, Contains("none of these matches has 'x'"));
+}
+
 TEST_CASE("events lists a neighbourhood") {
   const Questions box;
   CHECK(box.run("clew events t.jsonl --pid 0 --around 0 --context 1").out ==
