@@ -39,6 +39,7 @@ add_executable(clew
   repl/session.cpp
   repl/shell.cpp
   repl/statement.cpp
+  repl/taking_in.cpp
 )
 include(view/sources.cmake)
 add_executable(clew::program ALIAS clew)

@@ -97,6 +97,7 @@ Entries Notebook::with_all_they_use(std::vector<Rank> unread, const Entry* left_
 
 void Notebook::add_used(const Entry& user, Rank end, std::vector<Rank>& ranks) const {
   for (const std::string& word : user.words) {
+    if (user.too_early.contains(word)) continue;
     if (const auto used = ranks_.find(word); used != ranks_.end() && used->second < end) ranks.push_back(used->second);
   }
   if (!user.is("with") || user.statement.word(4) != "where") return;
@@ -159,7 +160,9 @@ void Notebook::append(Entry entry) {
   const Rank rank = next_rank_++;
   ranks_[key_of(entry)] = rank;
   if (entry.role == Entry::Role::Declaration) declarations_.insert(rank);
-  for (const std::string& word : entry.words) mentions_[word].insert(rank);
+  for (const std::string& word : entry.words) {
+    if (!entry.too_early.contains(word)) mentions_[word].insert(rank);
+  }
   entries_.emplace(rank, std::move(entry));
 }
 

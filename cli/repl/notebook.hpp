@@ -22,8 +22,9 @@ struct Entry {
 
   Statement statement;
   Role role = Role::Question;
-  std::string name;             ///< Of a definition. A computed attribute's is MATCH.NAME.
-  std::set<std::string> words;  ///< Among them, the names that it uses.
+  std::string name;                 ///< Of a definition. A computed attribute's is MATCH.NAME.
+  std::set<std::string> words;      ///< Among them, the names that it uses.
+  std::set<std::string> too_early;  ///< Those that its file defines only after it. They mean no definition.
 };
 
 using Entries = std::vector<const Entry*>;

@@ -67,8 +67,8 @@ ExitStatus run_load(const Request& request) {
   if (path.ends_with(".chain")) {
     const std::optional<Source> file = read_chain_file(path);
     if (!file) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
-    const Entries entries = request.session.adopt(statements_of(*file));
-    fmt::print("{}: {}\n", printable(path), counted(entries.size(), "statement"));
+    const Entries entries = request.session.adopt(*file);
+    fmt::print("{}: {}\n", printable(path), counted(statements_of(*file).size(), "statement"));
     if (request.session.has_trace()) request.shell.answer(entries);
   } else {
     request.session.load_trace(path);

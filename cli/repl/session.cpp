@@ -2,69 +2,19 @@
 
 #include <fmt/format.h>
 
+#include "cli/repl/taking_in.hpp"
 #include "cli/report/answer.hpp"
 #include "cli/report/finding_lines.hpp"
 #include "cli/report/terminal.hpp"
-#include "grammar/imports.hpp"
-#include "grammar/tokens.hpp"
 
 namespace clew::cli::repl {
 namespace {
-
-Source joined_source(const Entries& entries) {
-  std::vector<Source> parts;
-  for (const Entry* entry : entries) {
-    parts.emplace_back(entry->statement.origin, entry->statement.text, entry->statement.first_line);
-  }
-  return with_imports(parts);
-}
 
 bool is_bare_expression(const syntax::Script& script) {
   if (script.items.empty()) return false;
   const auto* const chain = std::get_if<syntax::ChainDefinition>(&script.items.back());
   const auto* const pt_chain = std::get_if<syntax::MatchDefinition>(&script.items.back());
   return (chain != nullptr && chain->name.text.empty()) || (pt_chain != nullptr && pt_chain->name.text.empty());
-}
-
-/// The notebook would let the second take the place of the first, where every other command refuses the file.
-void require_distinct_names(const std::vector<Entry>& file) {
-  std::set<std::string> names;
-  for (const Entry& entry : file) {
-    if (entry.role != Entry::Role::Definition || names.insert(entry.name).second) continue;
-    const Statement& again = entry.statement;
-    throw PatternError({again.origin, again.text, again.first_line}, again.words.front(),
-                       fmt::format("'{}' is defined twice", entry.name));
-  }
-}
-
-bool mentions(const syntax::Expression& expression, const std::string& name) {
-  return (expression.form == syntax::Expression::Form::Atom && expression.atom.word.text == name) ||
-         std::ranges::any_of(expression.children, [&](const auto& child) { return mentions(child, name); });
-}
-
-/// The name of a chain or an event that has `name` as an atom. Otherwise it is empty.
-std::string_view user_of(const syntax::Item& item, const std::string& name) {
-  if (const auto* const event = std::get_if<syntax::EventDefinition>(&item); event && event->atom.word.text == name)
-    return event->name.text;
-  const auto* const chain = std::get_if<syntax::ChainDefinition>(&item);
-  if (chain == nullptr) return {};
-  const auto is_named = [&](const syntax::Atom& atom) { return atom.word.text == name; };
-  const bool in_filter = chain->chain.filter && std::ranges::any_of(chain->chain.filter->entries, is_named);
-  return in_filter || mentions(chain->chain.expression, name) ? chain->name.text : std::string_view();
-}
-
-/// Without the old definition of the same name, a user of that would take the name for a user event's.
-void refuse_circle(const Notebook& notebook, const Entry& entry) {
-  const Entry* const old = notebook.definition(entry.name);
-  if (old == nullptr) return;
-  const Entries users = notebook.users_of(*old);
-  const Entries needed = notebook.needed_for(entry);
-  if (std::ranges::find_first_of(needed, users) == needed.end()) return;
-  for (const syntax::Item& item : parse(joined_source(needed), SourceForm::CommandLine).items) {
-    const std::string_view user = user_of(item, entry.name);
-    if (!user.empty() && std::ranges::any_of(users, [&](const Entry* other) { return other->name == user; }))
-      throw InputError(fmt::format("'{0}' cannot be defined by '{1}', which uses '{0}'", entry.name, user));
-  }
 }
 
 }  // namespace
@@ -133,6 +83,7 @@ void Session::define(const Entry& entry) {
     pieces_[entry.name] = refusal.what();
   }
   notebook_.add(entry);
+  if (entry.is("import")) drop_imported_definitions(notebook_);
   if (entry.name.empty() || pieces_.contains(entry.name)) return;
   fmt::print("{}\n", Palette(stdout).dim(fmt::format("defined {}{}", entry.name, again ? " again" : "")));
   if (!entry.is("match") || !has_trace()) return;
@@ -159,19 +110,13 @@ ExitStatus Session::report_unused_pieces() {
   return status;
 }
 
-Entries Session::adopt(std::vector<Statement> statements) {
-  std::vector<Entry> added;
-  added.reserve(statements.size());
-  for (Statement& statement : statements) added.emplace_back(std::move(statement));
-  require_distinct_names(added);
-  Notebook grown = notebook_;
-  for (const Entry& entry : added) {
-    refuse_circle(grown, entry);
-    grown.add(entry);
-  }
+Entries Session::adopt(const Source& file) {
+  const std::vector<Entry> added = entries_of(file);
+  Notebook grown = with_file(notebook_, file.name(), added);
   Entries kept;
-  kept.reserve(added.size());
-  for (const Entry& entry : added) kept.push_back(grown.find(entry));
+  for (const Entry& entry : added) {
+    if (const Entry* const found = grown.find(entry)) kept.push_back(found);
+  }
   if (!kept.empty()) compile_if_possible(grown.needed_for_kept(kept), SourceForm::File);
   notebook_ = std::move(grown);
   for (const Entry& entry : added) pieces_.erase(entry.name);
@@ -207,15 +152,10 @@ std::shared_ptr<const Program> Session::compile_expression(const std::optional<S
 
 std::vector<std::string> Session::defined_names() const {
   std::vector<std::string> names;
-  Entries imports;
   for (const Entry* entry : notebook_.entries()) {
-    if (entry->is("import")) imports.push_back(entry);
     if (!entry->name.empty()) names.push_back(entry->name.substr(entry->name.find('.') + 1));
   }
-  if (imports.empty()) return names;
-  for (const Statement& imported : statements_of(joined_source(imports))) {
-    if (grammar::begins_definition(imported.word(0))) names.emplace_back(imported.word(1));
-  }
+  for (const Statement& imported : imported_definitions(notebook_)) names.emplace_back(imported.word(1));
   return names;
 }
 
@@ -230,7 +170,8 @@ std::set<const Entry*> Session::refused_entries() {
       return false;
     }
   };
-  if (!has_trace() || is_accepted(all)) return refused;
+  // An imported file that is being edited says nothing against the statements.
+  if (!has_trace() || is_accepted(all) || !imports_can_be_read(notebook_)) return refused;
   // From the end, since a piece is accepted only together with a chain that uses it.
   std::set<const Entry*> accepted;
   for (auto entry = all.rbegin(); entry != all.rend(); ++entry) {

@@ -34,7 +34,7 @@ void Names::define(const syntax::Name& name, Meaning meaning) {
   context_.refuse(name.span,
                   fmt::format("'{}' is defined twice; the first definition is {}", name.text,
                               entry->second.span.begin < context_.source.own_begin()
-                                  ? "at " + context_.source.location(entry->second.span)
+                                  ? "imported, at " + context_.source.location(entry->second.span)
                                   : fmt::format("on line {}", context_.source.position(entry->second.span).line)));
 }
 

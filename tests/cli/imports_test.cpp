@@ -30,7 +30,7 @@ TEST_CASE("an import brings in the definitions that are used, each with its own 
              Contains("round.chain:1:8: error: p.chain imports itself"));
   CHECK_THAT(box.ask("match", "import \"rign\";").err, Contains("cannot read rign") && Contains("ring"));
   CHECK_THAT(box.ask("match", "import \"lib/base.chain\"; ch sent = W;").err,
-             Contains("first definition is at lib/base.chain:1:7"));
+             Contains("first definition is imported, at lib/base.chain:1:7"));
 }
 
 TEST_CASE("each pattern of the library passes a right run and fails a wrong one") {

@@ -127,10 +127,53 @@ TEST_CASE("a circle is refused also where a user event has the name") {
   CHECK_THAT(outcome.out, Contains("R_ask [1, 0]  W_answer [1, 1]"));
   box.write("again.chain", "ch flush = step;\n");
   const Outcome loaded = box.repl("ch flush = R_ask;\nch step = flush W;\nload again.chain\nstep\n");
-  CHECK_THAT(loaded.err, Contains("'flush' cannot be defined by 'step'"));
+  CHECK_THAT(loaded.err, StartsWith("again.chain:1:1: error: 'flush' cannot be defined by 'step'"));
   CHECK_THAT(loaded.out, Contains("R_ask [1, 0]  W_answer [1, 1]"));
   // Here `step` never meant the chain.
   CHECK(box.repl("ch step = flush W;\nch flush = step;\nch flush = step _?;\n").status == 0);
+}
+
+TEST_CASE("a file means the same however often it is loaded") {
+  const Asking box;
+  // In `a`, `flush` is the user event.
+  const std::string later = GENERATE("event flush = R;", "ch flush = a | R;");
+  const Outcome outcome = box.repl("ch a = flush W;\nexpect count(a) == 1;\n" + later +
+                                   "\nsave s.chain\nload s.chain\nload s.chain\ncheck\nsave again.chain\n");
+  CHECK(outcome.status == 0);
+  CHECK(box.read("again.chain") == box.read("s.chain"));
+}
+
+TEST_CASE("a file that is loaded again brings its questions in place of the earlier ones") {
+  const Asking box;
+  box.write("q.chain", "expect no W;\n");
+  // The first `save` tells the writer that the file has been read.
+  const Outcome outcome = box.run(
+      "{ echo 'expect some M;'; echo load q.chain; echo save loaded.chain; until [ -e loaded.chain ]; do sleep 0.05; "
+      "done;"
+      " echo 'expect some W;' >q.chain; echo load q.chain; echo save s.chain; } | clew repl t.jsonl");
+  INFO(outcome.err);
+  CHECK(box.read("s.chain") == "expect some M;\nexpect some W;\n");
+}
+
+TEST_CASE("a file may be both loaded and imported") {
+  const Asking box;
+  box.write("lib.chain", "ch hop = W @ R;\n");
+  box.write("use.chain", "import \"lib.chain\";\nexpect count(hop) == 2;\n");
+  const std::string script = GENERATE("load lib.chain\nload use.chain\n", "load use.chain\nload lib.chain\n",
+                                      "load lib.chain\nimport \"lib.chain\";\nexpect count(hop) == 2;\n");
+  CHECK(box.repl(script + "check\nsave s.chain\n").status == 0);
+  CHECK(box.run("clew check t.jsonl s.chain").status == 0);
+  CHECK_THAT(box.repl(script + "ch hop = W;\n").err, Contains("the first definition is imported, at lib.chain:1:4"));
+}
+
+TEST_CASE("a session is saved whole while a file that it imports is broken") {
+  const Asking box;
+  box.write("lib.chain", "ch hop = W @ R;\n");
+  box.run(
+      "{ echo 'import \"lib.chain\"; expect some hop;'; echo save good.chain; until [ -e good.chain ]; do sleep 0.05; "
+      "done;"
+      " echo 'ch hop = (;' >lib.chain; echo save s.chain; } | clew repl t.jsonl");
+  CHECK_THAT(box.read("s.chain"), Contains("expect some hop;") && !Contains("//"));
 }
 
 TEST_CASE("a definition that runs on into the next line says so if it fails") {
