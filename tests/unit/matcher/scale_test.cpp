@@ -87,7 +87,8 @@ void check_merging_routes(EngineOptions options) {
     ending_well += well ? sends : 0;
   }
   options.budget = 1;  // No search has to run.
-  CHECK(Subject(std::move(trace), options, 1).count("(W @ R)+ well") == ending_well);
+  const Subject routes(std::move(trace), options, 1);
+  CHECK(routes.count("(W @ R)+ well") == ending_well);
 }
 
 void check_long_run(const EngineOptions& options, uint32_t ranks = 1, uint32_t sends = 300'000) {
