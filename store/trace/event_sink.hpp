@@ -43,7 +43,7 @@ struct ChannelHash {
 class EventSink {
  public:
   EventSink();
-  EventSink(EventSink&&) = default;
+  EventSink(EventSink&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque allocates.
   virtual ~EventSink() = default;
 
   TextId text(std::string_view text);
