@@ -16,7 +16,7 @@ using Word = Id<struct WordTag>;
 class WordTable {
  public:
   WordTable() { add(""); }
-  WordTable(WordTable&&) = default;
+  WordTable(WordTable&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque allocates.
   WordTable& operator=(WordTable&&) = default;
 
   Word add(std::string_view text) {
