@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/repl/commands.hpp"
+#include "cli/repl/taking_in.hpp"
 #include "cli/report/attempt_text.hpp"
 #include "cli/report/terminal.hpp"
 #include "grammar/imports.hpp"
@@ -67,8 +68,9 @@ ExitStatus run_load(const Request& request) {
   if (path.ends_with(".chain")) {
     const std::optional<Source> file = read_chain_file(path);
     if (!file) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
-    const Entries entries = request.session.adopt(*file);
-    fmt::print("{}: {}\n", printable(path), counted(statements_of(*file).size(), "statement"));
+    const std::vector<Entry> written = entries_of(*file);
+    const Entries entries = request.session.adopt(path, written);
+    fmt::print("{}: {}\n", printable(path), counted(written.size(), "statement"));
     if (request.session.has_trace()) request.shell.answer(entries);
   } else {
     request.session.load_trace(path);

@@ -110,9 +110,8 @@ ExitStatus Session::report_unused_pieces() {
   return status;
 }
 
-Entries Session::adopt(const Source& file) {
-  const std::vector<Entry> added = entries_of(file);
-  Notebook grown = with_file(notebook_, file.name(), added);
+Entries Session::adopt(const std::string& path, const std::vector<Entry>& added) {
+  Notebook grown = with_file(notebook_, path, added);
   Entries kept;
   for (const Entry& entry : added) {
     if (const Entry* const found = grown.find(entry)) kept.push_back(found);

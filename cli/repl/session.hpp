@@ -30,8 +30,8 @@ class Session {
 
   /// Runs a statement, and prints its answer.
   ExitStatus run(Statement statement);
-  /// Keeps all statements of the file, or none. Returns the entries of those that are not imported too, and runs none.
-  Entries adopt(const Source& file);
+  /// Keeps all entries of the file, or none. Returns those that are not imported too, and runs none.
+  Entries adopt(const std::string& path, const std::vector<Entry>& added);
   /// Runs one of the notebook's questions. `limit` is of the rows, or of the violations that are explained.
   ExitStatus answer(const Entry& question, std::optional<uint64_t> limit);
 

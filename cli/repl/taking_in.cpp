@@ -94,15 +94,13 @@ void refuse_circle(const Notebook& notebook, const Entry& entry) {
 std::vector<Statement> imported_definitions(const Notebook& notebook) {
   const Entries imports = imports_of(notebook);
   if (imports.empty()) return {};
-  const Source source = joined_source(imports);
-  parse(source, SourceForm::File);
-  std::vector<Statement> statements = statements_of(source);
+  std::vector<Statement> statements = statements_of(joined_source(imports));
   std::erase_if(statements, [](const Statement& statement) { return !grammar::begins_definition(statement.word(0)); });
   return statements;
 }
 
 bool imports_can_be_read(const Notebook& notebook) try {
-  imported_definitions(notebook);
+  if (const Entries imports = imports_of(notebook); !imports.empty()) parse(joined_source(imports), SourceForm::File);
   return true;
 } catch (const PatternError&) {
   return false;
