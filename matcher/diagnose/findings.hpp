@@ -33,9 +33,7 @@ class Cases {
 
   explicit Cases(const Run& run, StretchId stretch = {}) : run_(&run), stretch_(stretch) {}
 
-  void add(Fault fault, EventId first, EventId second = no_event(), EventId third = no_event()) {
-    add({fault, {first, second, third}});
-  }
+  void add(Fault fault, EventId first, EventId second = no_event()) { add({fault, {first, second, no_event()}}); }
   /// The events that tell it from other cases must be own ones.
   void add(const Case& found);
   /// For any two events, with their classes.
