@@ -117,6 +117,23 @@ TEST_CASE("random scripts on traces that ranks share", "[threads]") {
   require_fair_shares(compare({2, 10, 9'000, 12'000, 150, 3}, engines));
 }
 
+/// Requires agreement on 25 scripts for each of `traces` seeds. Returns how many of them matched.
+template <class MakeComparison, class MakeScript>
+size_t count_matching(size_t traces, MakeComparison make_comparison, MakeScript make_script) {
+  size_t matched = 0;
+  for (uint64_t seed = 1; seed <= traces; ++seed) {
+    Dice dice(seed);
+    Comparison comparison = make_comparison(dice, seed);
+    for (size_t turn = 0; turn < 25; ++turn) {
+      const Finding finding = comparison.run(make_script(dice));
+      INFO("seed " << seed << ": " << finding.disagreement);
+      REQUIRE(finding.disagreement.empty());
+      matched += finding.outcome == Outcome::Matched ? 1 : 0;
+    }
+  }
+  return matched;
+}
+
 TEST_CASE("loops of several parts, and side trips that may come back") {
   const std::initializer_list<const char*> parts{"_",
                                                  "W",
@@ -135,25 +152,19 @@ TEST_CASE("loops of several parts, and side trips that may come back") {
                                                  "_[(3 - time) % 4 != 1]",
                                                  "_[(3 - time) / 2 % 3 != 0] @ R",
                                                  "_ !((_ @ R)+ U)"};
-  size_t matched = 0;
-  for (uint64_t seed = 1; seed <= scaled(40); ++seed) {
-    Dice dice(seed);
-    Comparison comparison(random_log(dice, dice.between(20, 300), dice.between(1, 5)), {cpu_engines().front()},
-                          seed % 3);
+  const auto make_comparison = [](Dice& dice, uint64_t seed) {
+    return Comparison(random_log(dice, dice.between(20, 300), dice.between(1, 5)), {cpu_engines().front()}, seed % 3);
+  };
+  const auto make_script = [&](Dice& dice) {
     const auto part = [&] { return std::string(dice.one_of(parts)) + " "; };
-    for (size_t round = 0; round < 25; ++round) {
-      std::string script = "ch x = (" + part();
-      if (dice.percent(60)) script += dice.one_of({"", "| "}) + part();
-      script += dice.one_of({")+ ", ")* ", ")++ ", "){2} "});
-      script += part();
-      script += dice.one_of({";", ";", "U;", "wrt [W, R, M, U[tag == 1]];", "wrt [_] per tag;"});
-      const Finding finding = comparison.run(script);
-      INFO("seed " << seed << ": " << finding.disagreement);
-      REQUIRE(finding.disagreement.empty());
-      matched += finding.outcome == Outcome::Matched ? 1 : 0;
-    }
-  }
-  CHECK(matched >= 8 * scaled(40));
+    std::string script = "ch x = (" + part();
+    if (dice.percent(60)) script += dice.one_of({"", "| "}) + part();
+    script += dice.one_of({")+ ", ")* ", ")++ ", "){2} "});
+    script += part();
+    script += dice.one_of({";", ";", "U;", "wrt [W, R, M, U[tag == 1]];", "wrt [_] per tag;"});
+    return script;
+  };
+  CHECK(count_matching(scaled(40), make_comparison, make_script) >= 8 * scaled(40));
 }
 
 void compare_loops_without_choice(const EngineOptions& engine) {
@@ -169,24 +180,19 @@ void compare_loops_without_choice(const EngineOptions& engine) {
                                                   "W {t = tag(W);} @ R {assert t != 2;}",
                                                   "hop",
                                                   "_ _"};
-  size_t matched = 0;
-  for (uint64_t seed = 1; seed <= scaled(40); ++seed) {
-    Dice dice(seed);
-    Comparison comparison(random_log(dice, dice.between(20, 900), dice.between(1, 5)), {engine});
-    for (size_t turn = 0; turn < 25; ++turn) {
-      const std::string round = dice.one_of(rounds);
-      std::string script = round == "hop" ? "ch hop = W @ R wrt [W, R]; ch x = (" : "ch x = (";
-      script += std::string(round.starts_with('@') ? "W (" : "(") + round + dice.one_of({")+ ", ")* ", "){2,} "});
-      script += dice.one_of({"R", "U", "M", "_[time % 5 == 0]", "_ !(W)"});
-      script += dice.one_of({")", ")", ")+ _"});
-      script += dice.one_of({";", ";", " wrt [W, R, M, U[tag == 1]];", " wrt [_] per tag;"});
-      const Finding finding = comparison.run(script);
-      INFO("seed " << seed << ": " << finding.disagreement);
-      REQUIRE(finding.disagreement.empty());
-      matched += finding.outcome == Outcome::Matched ? 1 : 0;
-    }
-  }
-  CHECK(matched >= 10 * scaled(40));
+  const auto make_comparison = [&](Dice& dice, uint64_t /*seed*/) {
+    return Comparison(random_log(dice, dice.between(20, 900), dice.between(1, 5)), {engine});
+  };
+  const auto make_script = [&](Dice& dice) {
+    const std::string round = dice.one_of(rounds);
+    std::string script = round == "hop" ? "ch hop = W @ R wrt [W, R]; ch x = (" : "ch x = (";
+    script += std::string(round.starts_with('@') ? "W (" : "(") + round + dice.one_of({")+ ", ")* ", "){2,} "});
+    script += dice.one_of({"R", "U", "M", "_[time % 5 == 0]", "_ !(W)"});
+    script += dice.one_of({")", ")", ")+ _"});
+    script += dice.one_of({";", ";", " wrt [W, R, M, U[tag == 1]];", " wrt [_] per tag;"});
+    return script;
+  };
+  CHECK(count_matching(scaled(40), make_comparison, make_script) >= 10 * scaled(40));
 }
 
 TEST_CASE("loops that leave no choice") { compare_loops_without_choice(cpu_engines().front()); }
